@@ -1,0 +1,1 @@
+"""Files become sections, sections become passages, and passages go to the store."""

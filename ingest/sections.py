@@ -1,0 +1,42 @@
+"""What every reader returns, whatever the format."""
+
+import datetime
+from dataclasses import dataclass
+
+from ragctx.errors import RagctxError
+
+
+class UnreadableError(RagctxError):
+    """This file can't be read. The message is the reason and remedy, without the file's name."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows that only make sense under their column names."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    title: str = ""
+
+
+# A paragraph, or a whole list with one item a line, as the plain text that a person sees.
+Block = str | Table
+
+
+@dataclass(frozen=True)
+class Section:
+    """The blocks under one heading, on one page or slide. A sheet's name is a heading."""
+
+    headings: tuple[str, ...]
+    blocks: tuple[Block, ...]
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file as it was read. `problem` names a part that could not be, such as scanned pages."""
+
+    title: str
+    sections: tuple[Section, ...]
+    date: datetime.date | None = None
+    problem: str | None = None

@@ -1,0 +1,1 @@
+"""The embedder, the reranker, the chat model and the token counter."""

@@ -1,0 +1,73 @@
+"""What ragctx needs of a model, for the models that have more than one implementation."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+Vectors = NDArray[np.float32]
+
+
+class PromptMessage(BaseModel, frozen=True):
+    """One message as a chat model receives it."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A reply that the model finished, or that `cut_off` at the completion limit."""
+
+    text: str
+    cut_off: bool = False
+    prompt_tokens: int | None = None
+
+
+class Embedder(Protocol):
+    """Returns one unit-length row for each text, having read all of it."""
+
+    @property
+    def name(self) -> str: ...
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class ChatModel(Protocol):
+    """Every failure, a missed deadline and a stream that breaks off included, is a ModelError."""
+
+    def stream(
+        self, messages: Sequence[PromptMessage], *, limit: int, timeout_s: float | None = None
+    ) -> Generator[str | Completion]:
+        """Pieces of text as they come, then the Completion. Closing it stops the generation."""
+        ...
+
+
+class TokenCounter(Protocol):
+    """Counts any text without raising. `estimated` says that it isn't the model's own count."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def estimated(self) -> bool: ...
+
+    def count(self, text: str) -> int: ...
+
+
+def complete(
+    model: ChatModel,
+    messages: Sequence[PromptMessage],
+    *,
+    limit: int,
+    timeout_s: float | None = None,
+) -> str:
+    """The whole reply, for callers that have no use for its pieces."""
+    *_, completion = model.stream(messages, limit=limit, timeout_s=timeout_s)
+    assert isinstance(completion, Completion)
+    return completion.text

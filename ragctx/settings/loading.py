@@ -1,0 +1,94 @@
+"""Defaults, then the TOML file, then the environment."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, EnvSettingsSource
+
+from ragctx.errors import SettingsError
+from ragctx.settings.schema import Settings
+from ragctx.settings.section import Section, plain_keys
+from ragctx.text import decode
+
+MAX_FILE_BYTES = 1_000_000
+_OPENAI_VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY"}
+
+Values = Mapping[str, Any]
+
+
+class _Environment(BaseSettings, Settings):
+    pass
+
+
+def load_settings(file: Path | str | None = None) -> Settings:
+    """The settings in force, given this file (if any) and the `RAGCTX_*` variables."""
+    return resolve(read_file(Path(file)) if file else {})
+
+
+def resolve(values: Values) -> Settings:
+    """The settings that would be in force if the file held `values`."""
+    fallbacks = {key: os.environ.get(variable) for key, variable in _OPENAI_VARIABLES.items()}
+    return _validate({"llm": fallbacks}, values, read_environment())
+
+
+def changed(settings: Settings, changes: Values) -> Settings:
+    """A validated copy, given changes such as `{"retrieval": {"top_k": 3}}`."""
+    return _validate(settings.model_dump(), changes)
+
+
+def read_file(file: Path) -> dict[str, Any]:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise SettingsError(f"{file} is over {MAX_FILE_BYTES:,} bytes. Is it a settings file?")
+        return tomllib.loads(decode(file.read_bytes()))
+    except OSError as error:
+        raise SettingsError(f"Can't read {file}: {error.strerror}. Check the path.") from error
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{file} is not valid TOML: {error}. Correct the file.") from error
+
+
+def read_environment() -> dict[str, Any]:
+    """The values that the environment fixes, nested as in the file."""
+    source = EnvSettingsSource(
+        _Environment, env_prefix="RAGCTX_", env_nested_delimiter="__", env_ignore_empty=True
+    )
+    try:
+        return source()
+    except ValueError as error:
+        raise SettingsError(f"A RAGCTX_ variable is wrong: {error}. Write it as JSON.") from error
+
+
+def _validate(*layers: Values) -> Settings:
+    merged: dict[str, Any] = {}
+    try:
+        for layer in layers:
+            for name, section in plain_keys(dict(layer)).items():
+                if isinstance(section, dict) and isinstance(merged.get(name, {}), dict):
+                    keys = section if name == "facts" else plain_keys(section)
+                    section = merged.get(name, {}) | keys
+                merged[name] = section
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        raise SettingsError(" ".join(map(_explain, error.errors()))) from None
+    except ValueError as error:
+        raise SettingsError(f"The setting {error}.") from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"The setting {key} is wrong: {error['msg'].removeprefix('Value error, ')}."
+    known = [
+        f"{name}.{field}"
+        for name, section in Settings()
+        if isinstance(section, Section)
+        for field in type(section).model_fields
+    ]
+    near = difflib.get_close_matches(key, [*known, *Settings.model_fields], n=1, cutoff=0.45)
+    return f"There is no setting {key}. " + (f"Did you mean {near[0]}?" if near else "Remove it.")

@@ -1,0 +1,36 @@
+"""What all groups of settings have in common."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+# For a choice among fixed words, which people type in any letter case.
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+# For optional text, where a blank means "not set".
+OptionalText = Annotated[
+    str | None, BeforeValidator(lambda v: (v.strip() or None) if isinstance(v, str) else v)
+]
+
+
+class Section(BaseModel):
+    """Frozen and strict about unknown keys. A field's docstring is its line of help."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_any_spelling(cls, values: Any) -> Any:
+        return plain_keys(values) if isinstance(values, dict) else values
+
+
+def plain_keys(values: dict[str, Any]) -> dict[str, Any]:
+    """`Top-K` means `top_k`."""
+    plain: dict[str, Any] = {}
+    for key, value in values.items():
+        name = key.strip().lower().replace("-", "_")
+        if name in plain:
+            raise ValueError(f"{name} is given twice; keep one")
+        plain[name] = value
+    return plain

@@ -1,0 +1,41 @@
+"""Which language a text is in, and the word lists that each package keeps for each."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, get_args
+
+Language = Literal["en", "zh"]
+
+HAN = r"\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002fa1f"
+_HAN_CHARACTER = re.compile(f"[{HAN}]")
+_LATIN_WORD = re.compile("[A-Za-z]+")
+
+
+def language_of(text: str) -> Language:
+    """Chinese when Han characters are at least as many as Latin words: "VPN怎么连" is Chinese."""
+    han = len(_HAN_CHARACTER.findall(text))
+    return "zh" if han and han >= len(_LATIN_WORD.findall(text)) else "en"
+
+
+@cache
+def load_words(package: str) -> dict[Language, dict[str, Any]]:
+    """The contents of `words/en.toml` and `words/zh.toml` in `package`."""
+    folder = files(package) / "words"
+    return {
+        language: tomllib.loads((folder / f"{language}.toml").read_text(encoding="utf-8"))
+        for language in get_args(Language)
+    }
+
+
+def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches the longest of `phrases` in any letter case, never inside a longer Latin word."""
+    choices = []
+    for phrase in sorted(filter(None, phrases), key=len, reverse=True):
+        before = "(?<![a-z0-9])" if re.match("[A-Za-z0-9]", phrase[0]) else ""
+        after = "(?![a-z0-9])" if re.match("[A-Za-z0-9]", phrase[-1]) else ""
+        body = re.escape(phrase).replace(r"\ ", r"\s+").replace("'", "['’]?")
+        choices.append(before + body + after)
+    return re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
