@@ -1,0 +1,60 @@
+"""What a line's first and last characters say about it, in English and Chinese."""
+
+import re
+from dataclasses import dataclass
+
+# Scripts written without spaces, with their punctuation.
+UNSPACED = "\u2e80-\u2fdf\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+BULLETS = "•◦▪▫■□●○‣⁃·∙➢►▶◆◇✓✔\uf0a7\uf0b7\uf0d8\uf0fc\uf06c\uf06e"
+
+_NUMERALS = "[一二三四五六七八九十百千零〇两]+"
+_RANKS = {"编": 0, "編": 0, "篇": 0, "章": 1, "节": 2, "節": 2, "条": 3, "條": 3}
+# The lookahead tells a label from a reference that happens to start a line (第六条规定的…).
+_DIVISION = re.compile(
+    rf"\s*(第 ?(?:{_NUMERALS}|\d+) ?([{''.join(_RANKS)}])(?:之{_NUMERALS})?)"
+    rf"(?!规定|規定|所[列称述指规]|[的中至和及或与，。；件款例之]|、?第)"
+)
+_ITEM = re.compile(
+    rf"\s*(?:[{BULLETS}]|[-*+–—]\s|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]\s"
+    r"|\d+(?:\.\d+)+\.?\s+[^a-z\s]"
+    rf"|[（(](?:{_NUMERALS}|\d{{1,2}})[）)]|{_NUMERALS}、"
+    rf"|\d{{1,2}}[、．）]|\d{{1,2}}\.[{UNSPACED}]|[①-⑳])"
+)
+_SEAM_WITHOUT_SPACE = re.compile(rf"[{UNSPACED}][{UNSPACED}\d“”‘’—…]|[\d“”‘’—…%][{UNSPACED}]")
+
+
+@dataclass(frozen=True)
+class Division:
+    """A numbered part of a Chinese regulation. Lower ranks contain higher ones."""
+
+    label: str
+    rank: int
+
+    @property
+    def is_article(self) -> bool:
+        return self.rank == _RANKS["条"]
+
+
+def division(line: str) -> Division | None:
+    """The book, chapter, section or article that this line opens."""
+    match = _DIVISION.match(line)
+    return Division(match[1].replace(" ", ""), _RANKS[match[2]]) if match else None
+
+
+def opens_item(line: str) -> bool:
+    """Whether the line starts with a bullet, a number or an article's label."""
+    return bool(_ITEM.match(line) or division(line))
+
+
+def seam(before: str, after: str) -> str:
+    """What stands between two halves of a wrapped line: a space, or nothing in Chinese."""
+    return "" if _SEAM_WITHOUT_SPACE.match(before[-1:] + after[:1]) else " "
+
+
+def unwrap(text: str) -> str:
+    """The text on one line, with each run of whitespace as a browser would show it."""
+    joined: list[str] = []
+    for line in text.split("\n"):
+        if words := " ".join(line.split()):
+            joined += [seam(joined[-1], words), words] if joined else [words]
+    return "".join(joined)

@@ -1,0 +1,89 @@
+"""Markdown, rendered to HTML and read as the page that it becomes."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+import yaml
+from lxml.html.defs import tags
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from ingest.readers import markup
+from ingest.readers.dates import first_date
+from ingest.readers.lines import opens_item
+from ingest.readers.outline import Content
+from ragctx.text import decode
+
+_FRONT_MATTER = re.compile(r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_DATE_KEYS = ("effective_date", "effective", "date", "updated", "last_updated")
+# Code and {% raw %} come first, because what looks like a tag inside them is shown as it is.
+_TEMPLATE = re.compile(
+    r"(?ms)(?P<code>^ *```.*?^ *```|`[^`\n]+`)"
+    r"|\{%-?\s*raw\s*-?%\}(?P<raw>.*?)\{%-?\s*endraw\s*-?%\}"
+    r"|\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}"
+    r"|\{%(?P<tag>.{0,1000}?)%\}|\{\{[^\n]{0,1000}?\}\}|\{#[^\n]{0,1000}?#?\}|\{:[^\n]{0,200}?\}"
+)
+_RAW_MARK = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
+_NAMING_TAG = re.compile(r"""-?\s*\w+\s+(["'])([\w #@-]+)\1\s*-?""")
+_HTML_TAGS = tags | {"details", "summary", "main", "picture", "template", "svg", "path", "use"}
+
+
+def read(data: bytes) -> Content:
+    source = "\n".join(decode(data).splitlines())
+    fields, body = _front_matter(source)
+    page = _MARKDOWN.render(_TEMPLATE.sub(_shown, body))
+    title = markup.text(markup.parse(_MARKDOWN.renderInline(fields.get("title", ""))))
+    dates = (first_date(fields[key]) for key in _DATE_KEYS if key in fields)
+    return Content(markup.parts(markup.parse(page)), title, next(filter(None, dates), None))
+
+
+def _front_matter(source: str) -> tuple[dict[str, str], str]:
+    match = _FRONT_MATTER.match(source)
+    if not match:
+        return {}, source
+    block = match[1] or "{}"
+    try:
+        # This loader builds nothing but strings, so "title: 2024" and "title: No" stay as typed.
+        fields = yaml.load(block, yaml.BaseLoader)
+    except yaml.YAMLError:
+        # People write "title: Leave: a guide", which YAML forbids.
+        fields = dict(re.findall(r"(?m)^([\w -]+):[ \t]*(.*)", block)) or None
+    if not isinstance(fields, dict):
+        return {}, source
+    texts = {
+        re.sub("[ -]", "_", key.lower()): value
+        for key, value in fields.items()
+        if isinstance(value, str)
+    }
+    return texts, source[match.end() :]
+
+
+def _shown(match: re.Match[str]) -> str:
+    """What a site shows in a template tag's place."""
+    if literal := match["code"] or match["raw"]:
+        return _RAW_MARK.sub("", literal)
+    # In "ask in {% channel "travel" %}" the sentence is incomplete without the name.
+    naming = _NAMING_TAG.fullmatch(match["tag"] or "")
+    before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+    is_alone = not before.strip() and match.string[match.end() : match.end() + 1] in "\n"
+    is_target = before.endswith(("](", '="'))
+    return naming[2] if naming and not is_alone and not is_target else ""
+
+
+def _soft_break(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    following = (tokens[i].content for i in range(index + 1, len(tokens)))
+    return "<br>" if opens_item(next(filter(None, following), "")) else "\n"
+
+
+def _inline_html(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    """Keeps a placeholder such as <your name>, which only looks like HTML."""
+    source = tokens[index].content
+    name = re.match(r"</?(\w+)", source)
+    is_placeholder = name and name[1].lower() not in _HTML_TAGS and not re.search("[=/]", source)
+    return escape(source) if is_placeholder else source
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_MARKDOWN.add_render_rule("softbreak", _soft_break)
+_MARKDOWN.add_render_rule("html_inline", _inline_html)

@@ -1,0 +1,134 @@
+"""Turns the flat run of headings and blocks that a reader finds into a titled, dated reading."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ingest.readers.dates import effective_date, first_date
+from ingest.readers.lines import division
+from ingest.sections import Block, Reading, Section, UnreadableError
+
+# Anything longer is a paragraph in a heading's style, and would crowd every chunk under it.
+MAX_HEADING_CHARS = 200
+# A chapter line without a heading's style is this short; longer ones are prose about a chapter.
+MAX_CHAPTER_CHARS = 40
+# A document's own date stands near its top; further down, dates belong to single rules.
+DATED_BLOCKS = 12
+
+_BELOW_ALL_LEVELS = 100
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Lower levels contain higher ones. Level 0 is a title."""
+
+    level: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Page:
+    """What follows is on this page or slide."""
+
+    number: int
+
+
+Part = Heading | Page | Block
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a reader found, in reading order, and what the file declares about itself."""
+
+    parts: Sequence[Part]
+    title: str = ""
+    date: datetime.date | None = None
+    problem: str | None = None
+
+
+def outline(content: Content, name: str) -> Reading:
+    """Nest the parts under their headings. `name` is the file's, without its suffix."""
+    parts = [piece for part in content.parts for piece in _with_divisions(part)]
+    sections = tuple(_sections(parts))
+    if not sections and not content.title:
+        raise UnreadableError("is empty; add its text or delete it")
+    title = content.title or _sole_top_heading(parts) or name
+    opening = [part for part in parts if isinstance(part, str)][:DATED_BLOCKS]
+    date = content.date or first_date(name) or effective_date("\n".join(opening))
+    return Reading(title, sections or (Section((title,), ()),), date, content.problem)
+
+
+def _with_divisions(part: Part) -> Iterator[Part]:
+    """The part, with a heading wherever a line opens a Chinese chapter or article."""
+    if isinstance(part, Heading):
+        text = " ".join(part.text.split())
+        is_article_text = division(text) and "。" in text
+        if len(text) <= MAX_HEADING_CHARS and not is_article_text:
+            yield from [replace(part, text=text)] if text else []
+            return
+        part = text
+    if not isinstance(part, str):
+        yield part
+        return
+    lines: list[str] = []
+    for line in part.split("\n"):
+        found = division(line)
+        if found and (found.is_article or _is_chapter_line(line)):
+            yield from ["\n".join(lines)] if lines else []
+            text = found.label if found.is_article else " ".join(line.split())
+            yield Heading(_BELOW_ALL_LEVELS + found.rank, text)
+            lines = [line] if found.is_article else []
+        elif line.strip():
+            lines.append(line)
+    yield from ["\n".join(lines)] if lines else []
+
+
+def _is_chapter_line(line: str) -> bool:
+    return len(line) <= MAX_CHAPTER_CHARS and not re.search("[。；：，]", line)
+
+
+def _sections(parts: list[Part]) -> Iterator[Section]:
+    path: list[Heading] = []
+    blocks: list[Block] = []
+    page = section_page = None
+    bare = False  # The last heading has nothing under it so far.
+
+    def section() -> Section:
+        return Section(tuple(heading.text for heading in path), tuple(blocks), section_page)
+
+    for part in parts:
+        if isinstance(part, Page):
+            page = part.number
+        elif isinstance(part, Heading):
+            kept = next((i for i, old in enumerate(path) if _closes(part, old)), len(path))
+            if blocks or (bare and kept < len(path)):
+                yield section()
+            path[kept:] = [part]
+            blocks, section_page, bare = [], page, True
+        else:
+            if blocks and page != section_page:
+                yield section()
+                blocks = []
+            blocks.append(part)
+            section_page, bare = page, False
+    if blocks or bare:
+        yield section()
+
+
+def _closes(new: Heading, old: Heading) -> bool:
+    """Chapters and articles nest by their labels, however they are styled."""
+    new_division, old_division = division(new.text), division(old.text)
+    if new_division and old_division:
+        return new_division.rank <= old_division.rank
+    return new.level <= old.level
+
+
+def _sole_top_heading(parts: list[Part]) -> str:
+    headings = [part for part in parts if isinstance(part, Heading)]
+    if not headings or division(headings[0].text):
+        return ""
+    first, *others = headings
+    opens_document = first is next(part for part in parts if not isinstance(part, Page))
+    is_top = all(other.level > first.level for other in others)
+    return first.text if is_top and (opens_document or first.level <= 1) else ""
