@@ -1,0 +1,95 @@
+"""Exports a model to int8 ONNX: `python -m ragctx.models.export KIND NAME FOLDER`.
+
+It runs in a process of its own, so that torch's memory is given back. A model that can't be
+exported, or whose export disagrees with it, gets a note in place of a graph.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ragctx.errors import ModelError
+from ragctx.models import quantized, reference
+
+UNFIT = "unfit.txt"
+# How far int8 may stray from the reference before its ranking can't be trusted.
+_MIN_COSINE = 0.97
+_MAX_LOGIT_ERROR = 1.0
+
+_QUESTION = "How many days of leave do I get?"
+_PROBES = [
+    "Leave",
+    "Full-time staff get 25 days of paid leave a year, and part-time staff a share of that.",
+    "全职员工每年享有十五天带薪年假。",
+    "Send receipts to Finance within 30 days. Claims above $500 need a director's approval. " * 8,
+]
+
+
+def export(kind: str, name: str, folder: Path) -> None:
+    model = reference.open_model(
+        kind, name, device="cpu", model_kwargs={"attn_implementation": "eager"}
+    )
+    try:
+        reference.tokenizer_of(model).save(str(folder / quantized.TOKENIZER), pretty=False)
+        (folder / quantized.TRAITS).write_text(reference.traits_of(name, model).model_dump_json())
+        _write_graph(model, "sentence_embedding" if kind == "embedder" else "scores", folder)
+        _check(kind, name, model, folder)
+    except OSError:
+        raise
+    except Exception as error:
+        (folder / quantized.GRAPH).unlink(missing_ok=True)
+        (folder / UNFIT).write_text(repr(error), encoding="utf-8")
+
+
+def _write_graph(model: Any, output: str, folder: Path) -> None:
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    sample = model.tokenizer(_QUESTION, _PROBES[1], return_tensors="pt")
+    names = [name for name in ("input_ids", "token_type_ids") if name in sample]
+
+    class Unpadded(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def forward(self, *inputs: Any) -> Any:
+            features = dict(zip(names, inputs, strict=True))
+            return self.model(features | {"attention_mask": torch.ones_like(inputs[0])})[output]
+
+    full = folder / "full.onnx"
+    torch.onnx.export(
+        Unpadded().eval(),
+        tuple(sample[name] for name in names),
+        full,
+        input_names=names,
+        dynamic_axes={name: {1: "tokens"} for name in names},
+        dynamo=False,
+    )
+    quantize_dynamic(full, folder / quantized.GRAPH, ["MatMul"], per_channel=True)
+    full.unlink()
+
+
+def _check(kind: str, name: str, model: Any, folder: Path) -> None:
+    if kind == "embedder":
+        ours = quantized.open_embedder(name, folder).embed_passages(_PROBES)
+        theirs = reference.as_embedder(name, model).embed_passages(_PROBES)
+        cosine = np.sum(ours * theirs, axis=1).min()
+        if not cosine >= _MIN_COSINE:
+            raise ValueError(f"its vectors have a cosine of {cosine:.3f} to the reference")
+    else:
+        rerankers = quantized.open_reranker(name, folder), reference.as_reranker(name, model)
+        logits = np.array([each.score(_QUESTION, _PROBES, lambda: True) for each in rerankers])
+        error = np.ptp(logits, axis=0).max()
+        if not error <= _MAX_LOGIT_ERROR:
+            raise ValueError(f"its scores are up to {error:.2f} from the reference")
+
+
+if __name__ == "__main__":
+    try:
+        export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    except (ModelError, OSError) as failure:
+        print(failure)
+        sys.exit(1)

@@ -1,0 +1,115 @@
+"""A chat model behind any OpenAI-compatible server."""
+
+from collections.abc import AsyncIterator, Callable, Generator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any
+
+import anyio
+from anyio.from_thread import start_blocking_portal
+
+from ragctx.errors import ModelError
+from ragctx.models.protocols import Completion, PromptMessage
+from ragctx.settings.models import LlmSettings
+
+_THINK, _END_THINK = "<think>", "</think>"
+
+
+@dataclass(frozen=True)
+class OpenAIChat:
+    """`model` names another model on the same server, such as the summary model."""
+
+    settings: LlmSettings
+    model: str | None = None
+
+    def stream(
+        self, messages: Sequence[PromptMessage], *, limit: int, timeout_s: float | None = None
+    ) -> Generator[str | Completion]:
+        # The client's timeout is per read, so a dripping stream would outlive it. A task on an
+        # event loop can be cancelled wherever it is, which also closes the connection.
+        pieces: SimpleQueue[str | None] = SimpleQueue()
+        seconds = timeout_s or self.settings.timeout_s
+        with start_blocking_portal() as portal:
+            task = portal.start_task_soon(self._generate, messages, limit, seconds, pieces.put)
+            task.add_done_callback(lambda _: pieces.put(None))
+            try:
+                yield from iter(pieces.get, None)
+                yield task.result()
+            finally:
+                task.cancel()
+
+    async def _generate(
+        self,
+        messages: Sequence[PromptMessage],
+        limit: int,
+        seconds: float,
+        emit: Callable[[str], None],
+    ) -> Completion:
+        received, shown, finish, prompt_tokens = "", "", None, None
+        async with self._client(seconds) as client:
+            async for chunk in await client.chat.completions.create(**self._request(messages, limit)):
+                prompt_tokens = chunk.usage.prompt_tokens if chunk.usage else prompt_tokens
+                for choice in chunk.choices or ():
+                    finish = choice.finish_reason or finish
+                    received += (choice.delta and choice.delta.content) or ""
+                if piece := _without_thinking(received)[len(shown) :]:
+                    shown += piece
+                    emit(piece)
+        if not finish:
+            raise ModelError("The LLM's reply broke off. Check llm.base_url and the server's log.")
+        if not shown.strip():
+            raise ModelError("The LLM gave no answer. If it reasons, raise context.reserve_output.")
+        return Completion(shown.strip(), finish == "length", prompt_tokens)
+
+    @asynccontextmanager
+    async def _client(self, seconds: float) -> AsyncIterator[Any]:
+        import openai
+
+        key = self.settings.api_key.get_secret_value() if self.settings.api_key else ""
+        try:
+            with anyio.fail_after(seconds):
+                async with openai.AsyncOpenAI(
+                    base_url=self.settings.base_url or "https://api.openai.com/v1",
+                    api_key=key or "none",
+                    max_retries=0,
+                    timeout=None,
+                ) as client:
+                    yield client
+        except TimeoutError:
+            raise ModelError(
+                f"The LLM did not finish within {seconds:g} s. Raise llm.timeout_s if it is slow."
+            ) from None
+        except openai.APIStatusError as error:
+            raise ModelError(
+                f"The LLM server answered with status {error.status_code}. "
+                "Check llm.model, llm.api_key and the server's log."
+            ) from error
+        except Exception as error:
+            # A broken stream raises whatever the HTTP or JSON layer beneath the client does.
+            raise ModelError(
+                f"Can't get a reply from the LLM server ({type(error).__name__}). "
+                "Check llm.base_url and that the server is up."
+            ) from error
+
+    def _request(self, messages: Sequence[PromptMessage], limit: int) -> dict[str, Any]:
+        settings = self.settings
+        usual = "max_completion_tokens" if settings.is_openai else "max_tokens"
+        request = {
+            "model": self.model or settings.model,
+            "messages": [message.model_dump() for message in messages],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            settings.limit_parameter or usual: limit,
+        }
+        if settings.temperature is not None:
+            request["temperature"] = settings.temperature
+        return request
+
+
+def _without_thinking(text: str) -> str:
+    """What can be shown so far of a reply that may open with `<think>...</think>`."""
+    text = text.lstrip()
+    if _THINK.startswith(text) or text.startswith(_THINK):
+        return text.partition(_END_THINK)[2].lstrip()
+    return text

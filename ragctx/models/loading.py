@@ -1,0 +1,100 @@
+"""Loads each model once, on the fastest path that gives the reference's results."""
+
+import hashlib
+import logging
+import shutil
+import subprocess
+import sys
+import threading
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from ragctx.errors import ModelError
+from ragctx.models import quantized, reference
+from ragctx.models.encoders import Reranker, TextEmbedder
+
+# Raise this when the export changes, and cached exports are made again.
+_EXPORT_FORMAT = 1
+
+log = logging.getLogger(__name__)
+_loading = threading.Lock()
+
+
+def load_embedder(name: str) -> TextEmbedder:
+    with _loading:
+        return _embedder(name)
+
+
+def load_reranker(name: str) -> Reranker:
+    with _loading:
+        return _reranker(name)
+
+
+@cache
+def _embedder(name: str) -> TextEmbedder:
+    if folder := _exported("embedder", name):
+        return quantized.open_embedder(name, folder)
+    return reference.as_embedder(name, reference.open_model("embedder", name))
+
+
+@cache
+def _reranker(name: str) -> Reranker:
+    if folder := _exported("reranker", name):
+        return quantized.open_reranker(name, folder)
+    return reference.as_reranker(name, reference.open_model("reranker", name))
+
+
+def _has_gpu() -> bool:
+    # Without the driver there is no need to pay for importing torch.
+    if not shutil.which("nvidia-smi"):
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())
+
+
+def _exported(kind: str, name: str) -> Path | None:
+    """The folder of the model's int8 export, or None if it should run on the reference path."""
+    if _has_gpu():
+        return None
+    folder = platformdirs.user_cache_path("ragctx") / "models" / _export_name(kind, name)
+    if not folder.exists():
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.parent / f"{folder.name}.lock"):
+                if not folder.exists():
+                    _export(kind, name, folder)
+        except OSError as error:
+            raise ModelError(
+                f"Can't write the model cache {folder.parent}: {error.strerror}. "
+                "Free some space, or point XDG_CACHE_HOME at a writable folder."
+            ) from error
+    return folder if (folder / quantized.GRAPH).exists() else None
+
+
+def _export_name(kind: str, name: str) -> str:
+    """A local model's files can change under the same name, so their times are part of it."""
+    local = Path(name)
+    times = [file.stat().st_mtime_ns for file in sorted(local.rglob("*"))] if local.is_dir() else []
+    key = repr((_EXPORT_FORMAT, kind, name, times)).encode()
+    return f"{local.name}-{hashlib.blake2b(key, digest_size=6).hexdigest()}"
+
+
+def _export(kind: str, name: str, folder: Path) -> None:
+    log.info("Preparing the %s %s. This happens once, and may download it.", kind, name)
+    draft = folder.parent / f"{folder.name}.draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    command = [sys.executable, "-P", "-m", "ragctx.models.export", kind, name, str(draft)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        shutil.rmtree(draft)
+        raise ModelError(
+            done.stdout.strip()
+            or f"Preparing the {kind} {name} failed with status {done.returncode}. "
+            f"Check the free memory and the installation. {done.stderr.strip()[-300:]}"
+        )
+    draft.rename(folder)

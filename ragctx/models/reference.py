@@ -1,0 +1,81 @@
+"""Models on sentence-transformers: the reference for the int8 path, and the GPU path."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from ragctx.errors import ModelError
+from ragctx.models.encoders import Reranker, TextEmbedder, Traits
+from ragctx.models.protocols import Vectors
+
+# Models often ship set to read less than a passage. Nearly all can read this much.
+_READ_TOKENS = 512
+# Pairs scored between two looks at the clock.
+_PAIRS_PER_STEP = 8
+
+
+def open_model(kind: str, name: str, **options: Any) -> Any:
+    """A SentenceTransformer or a CrossEncoder. The network is used only if it isn't cached."""
+    import transformers
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    load = partial(SentenceTransformer if kind == "embedder" else CrossEncoder, name, **options)
+    try:
+        try:
+            model = load(local_files_only=True)
+        except (OSError, ValueError):
+            model = load()
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise ModelError(
+            f"Can't load the {kind} {name}: {cause} Check models.{kind} and the connection to "
+            "huggingface.co, or name a local folder."
+        ) from error
+    if config := getattr(model[0], "config", None):
+        model.max_seq_length = min(_READ_TOKENS, getattr(config, "max_position_embeddings", 512))
+    return model
+
+
+def tokenizer_of(model: Any) -> Tokenizer:
+    tokenizer = Tokenizer.from_str(
+        getattr(model.tokenizer, "backend_tokenizer", model.tokenizer).to_str()
+    )
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def traits_of(name: str, model: Any) -> Traits:
+    prompts = {role: prompt for role, prompt in model.prompts.items() if prompt}
+    # The E5 family needs prefixes, but says so only in its model cards.
+    if not prompts and "e5" in name.lower().replace("/", "-").split("-"):
+        prompts = {"query": "query: ", "passage": "passage: "}
+    return Traits(
+        max_tokens=min(_READ_TOKENS, model.max_seq_length),
+        query_prefix=prompts.get("query", ""),
+        passage_prefix=prompts.get("document") or prompts.get("passage", ""),
+    )
+
+
+def as_embedder(name: str, model: Any) -> TextEmbedder:
+    def encode(texts: Sequence[str]) -> Vectors:
+        return np.asarray(model.encode(list(texts), prompt="", show_progress_bar=False), np.float32)
+
+    return TextEmbedder(name, tokenizer_of(model), traits_of(name, model), encode)
+
+
+def as_reranker(name: str, model: Any) -> Reranker:
+    def score(question: str, texts: Sequence[str], go_on: Callable[[], bool]) -> list[float | None]:
+        scores: list[float | None] = []
+        while len(scores) < len(texts) and go_on():
+            pairs = [(question, text) for text in texts[len(scores) :][:_PAIRS_PER_STEP]]
+            logits = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
+            scores.extend(map(float, logits))
+        return scores + [None] * (len(texts) - len(scores))
+
+    return Reranker(name, score)

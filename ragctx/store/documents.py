@@ -1,0 +1,65 @@
+"""What the library holds."""
+
+import datetime
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from ragctx.models.protocols import Vectors
+from ragctx.passage import Passage
+from ragctx.text import Language
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The library at one moment. A new `id` means that nothing derived from the old one holds."""
+
+    id: str
+    revision: int
+    embedder: str | None
+    language: Language | None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file, known by its collection, the folder that was ingested and its path in there.
+
+    `digest` is that of the last version that could be read, and None if there never was one.
+    """
+
+    collection: str
+    folder: str
+    source: str
+    title: str = ""
+    date: datetime.date | None = None
+    digest: str | None = None
+    problem: str | None = None
+    acronyms: Mapping[str, str] = field(default_factory=dict)
+    id: int | None = None
+
+    @property
+    def root(self) -> str:
+        return PurePath(self.folder).name
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, self.source)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredPassage:
+    id: int
+    position: int
+    passage: Passage
+    vector: Vectors
+
+
+def searchable(passage: Passage) -> str:
+    """What the models and the keyword index read of a passage."""
+    return f"{passage.heading}\n{passage.text}"
+
+
+def passage_digest(passage: Passage) -> str:
+    """Passages with the same digest have the same vector."""
+    return hashlib.blake2b(searchable(passage).encode(), digest_size=16).hexdigest()

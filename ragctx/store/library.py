@@ -1,0 +1,183 @@
+"""Documents and passages in SQL."""
+
+import dataclasses
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from ragctx.errors import InputError
+from ragctx.models.protocols import Vectors
+from ragctx.passage import Passage
+from ragctx.store import tables
+from ragctx.store.database import Database
+from ragctx.store.documents import Document, Edition, StoredPassage, passage_digest
+from ragctx.store.tables import documents, passages
+from ragctx.text import Language
+
+# Rows held at once while an index is filled.
+_BATCH = 1000
+
+_EDITION = sa.select(tables.library)
+_DOCUMENTS = sa.select(*(documents.c[f.name] for f in dataclasses.fields(Document))).where(
+    ~documents.c.deleted
+)
+_PASSAGES = sa.select(
+    *passages.c["id", "position", "vector", "document", "heading", "page", "text"],
+    *documents.c["collection", "folder", "source", "date"],
+).join(documents)
+_PASSAGES_BY_ID = _PASSAGES.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+
+class Library:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def edition(self) -> Edition:
+        with self.database.read() as connection:
+            return Edition(*connection.execute(_EDITION).one())
+
+    def documents(self, collection: str | None = None) -> list[Document]:
+        query = _DOCUMENTS.order_by(*documents.c["collection", "folder", "source"])
+        if collection is not None:
+            query = query.where(documents.c.collection == collection)
+        with self.database.read() as connection:
+            return [Document(*row) for row in connection.execute(query)]
+
+    def find(self, source: str, collection: str | None = None) -> Document:
+        """The one document that `source` names, with or without its root or whole folder."""
+        source = source.replace("\\", "/")
+        known = self.documents(collection)
+        found = [d for d in known if d.source == source] or [
+            d for d in known if source in (f"{d.root}/{d.source}", d.path.as_posix())
+        ]
+        if not found:
+            raise InputError(f"No document is called {source}. `ragctx status` lists them.")
+        if len(found) > 1:
+            choices = "".join(f"\n  {d.path} --collection {d.collection}" for d in found)
+            raise InputError(f"{source} could be any of these. Name one:{choices}")
+        return found[0]
+
+    def passage_counts(self) -> dict[int, int]:
+        """How many passages each document has, by its id."""
+        query = sa.select(passages.c.document, sa.func.count()).group_by(passages.c.document)
+        with self.database.read() as connection:
+            return {document: count for document, count in connection.execute(query)}
+
+    def passages_of(self, document: Document) -> list[StoredPassage]:
+        query = _PASSAGES.where(passages.c.document == document.id).order_by(passages.c.position)
+        with self.database.read() as connection:
+            return [_stored(row) for row in connection.execute(query)]
+
+    def passages(self, ids: Collection[int]) -> list[StoredPassage]:
+        """Those of `ids` that still exist."""
+        with self.database.read() as connection:
+            return [_stored(row) for row in connection.execute(_PASSAGES_BY_ID, {"ids": list(ids)})]
+
+    def vectors(self, digests: Collection[str]) -> dict[str, Vectors]:
+        """The vectors already stored for any of these passage digests."""
+        wanted = list(digests)
+        found = {}
+        with self.database.read() as connection:
+            for start in range(0, len(wanted), _BATCH):
+                query = sa.select(passages.c.digest, passages.c.vector).where(
+                    passages.c.digest.in_(wanted[start : start + _BATCH])
+                )
+                for digest, vector in connection.execute(query):
+                    found[digest] = np.frombuffer(vector, np.float32)
+        return found
+
+    def documents_changed(self, since: int) -> list[int]:
+        """The ids of documents added, replaced or deleted after revision `since`."""
+        query = sa.select(documents.c.id).where(documents.c.revision > since)
+        with self.database.read() as connection:
+            return list(connection.scalars(query))
+
+    def passages_changed(self, since: int, until: int) -> Iterator[list[StoredPassage]]:
+        """In batches, the passages of the documents that last changed between two revisions."""
+        query = _PASSAGES.where(documents.c.revision > since, documents.c.revision <= until)
+        with self.database.read() as connection:
+            for rows in connection.execute(query).partitions(_BATCH):
+                yield [_stored(row) for row in rows]
+
+    def all_vectors(self, collection: str) -> tuple[list[int], Vectors]:
+        """The ids of a collection's passages, and their vectors as the rows of one matrix."""
+        query = sa.select(passages.c.id, passages.c.vector).join(documents)
+        ids = []
+        data = bytearray()
+        with self.database.read() as connection:
+            for id_, vector in connection.execute(query.where(documents.c.collection == collection)):
+                ids.append(id_)
+                data += vector
+        return ids, np.frombuffer(data, np.float32).reshape(len(ids), -1 if ids else 0)
+
+    def choose_embedder(self, embedder: str, language: Language) -> None:
+        """Records the embedder for a library that has none yet."""
+        update = tables.library.update().where(tables.library.c.embedder.is_(None))
+        with self.database.write() as connection:
+            connection.execute(update.values(embedder=embedder, language=language))
+
+    def put(
+        self, document: Document, content: Sequence[tuple[Passage, Vectors]] | None = None
+    ) -> None:
+        """Adds or replaces a document. Without `content`, it keeps the passages that it has."""
+        values = dataclasses.asdict(document)
+        del values["id"]
+        same = [documents.c[name] == values[name] for name in ("collection", "folder", "source")]
+        with self.database.write() as connection:
+            values |= {"revision": _next_revision(connection), "deleted": False}
+            id_ = connection.scalar(
+                documents.update().where(*same).values(values).returning(documents.c.id)
+            ) or connection.scalar(documents.insert().values(values).returning(documents.c.id))
+            if content is not None:
+                connection.execute(passages.delete().where(passages.c.document == id_))
+            if content:
+                rows = [_row(position, *pair) for position, pair in enumerate(content)]
+                connection.execute(passages.insert().values(document=id_), rows)
+
+    def remove(self, gone: Sequence[Document]) -> None:
+        if not gone:
+            return
+        ids = [{"gone": document.id} for document in gone]
+        with self.database.write() as connection:
+            tombstone = documents.update().values(
+                deleted=True, title="", acronyms={}, revision=_next_revision(connection)
+            )
+            connection.execute(tombstone.where(documents.c.id == sa.bindparam("gone")), ids)
+            connection.execute(
+                passages.delete().where(passages.c.document == sa.bindparam("gone")), ids
+            )
+
+
+def _next_revision(connection: sa.Connection) -> int:
+    revision = tables.library.c.revision
+    update = tables.library.update().values(revision=revision + 1).returning(revision)
+    return int(connection.execute(update).scalar_one())
+
+
+def _row(position: int, passage: Passage, vector: Vectors) -> dict[str, Any]:
+    return {
+        "position": position,
+        "heading": passage.heading,
+        "page": passage.page,
+        "text": passage.text,
+        "digest": passage_digest(passage),
+        "vector": vector.tobytes(),
+    }
+
+
+def _stored(row: Sequence[Any]) -> StoredPassage:
+    id_, position, vector, document, heading, page, text, collection, folder, source, date = row
+    passage = Passage(
+        text=text,
+        source=source,
+        heading=heading,
+        page=page,
+        date=date,
+        collection=collection,
+        root=PurePath(folder).name,
+        document=document,
+    )
+    return StoredPassage(id_, position, passage, np.frombuffer(vector, np.float32))

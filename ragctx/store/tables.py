@@ -1,0 +1,49 @@
+"""The library's tables."""
+
+import sqlalchemy as sa
+
+from ragctx.store.database import Json, metadata
+
+# One row. Every change raises its revision, and the row's lock puts the changes in order.
+library = sa.Table(
+    "library",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("embedder", sa.Text),
+    sa.Column("language", sa.Text),
+)
+
+# A deleted document stays as a tombstone, so that the indexes learn of it as they catch up.
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("collection", sa.Text, nullable=False),
+    sa.Column("folder", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("date", sa.Date),
+    sa.Column("digest", sa.Text),
+    sa.Column("problem", sa.Text),
+    sa.Column("acronyms", Json, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False, index=True),
+    sa.Column("deleted", sa.Boolean, nullable=False),
+    sa.UniqueConstraint("collection", "folder", "source"),
+)
+
+# Ids are never used twice, so a stale index can't point at somebody else's text.
+passages = sa.Table(
+    "passages",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("document", sa.Integer, sa.ForeignKey("documents.id"), nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("heading", sa.Text, nullable=False),
+    sa.Column("page", sa.Integer),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False, index=True),
+    sa.Column("vector", sa.LargeBinary, nullable=False),
+    sa.UniqueConstraint("document", "position"),
+    sqlite_autoincrement=True,
+)

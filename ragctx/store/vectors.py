@@ -1,0 +1,101 @@
+"""Nearest neighbours by cosine: in Chroma, or by an exact scan of the stored vectors."""
+
+import hashlib
+import heapq
+import threading
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ragctx.models.protocols import Vectors
+from ragctx.store.documents import Edition, StoredPassage
+from ragctx.store.library import Library
+
+# Neighbours kept while building and searching the graph: more is slower and misses fewer.
+_GRAPH: Any = {"hnsw": {"space": "cosine", "ef_construction": 100, "ef_search": 100}}
+_DOCUMENTS_PER_DELETE = 500
+
+
+class ChromaIndex:
+    """Embedded Chroma, which only the owner of the index folder may open."""
+
+    def __init__(self, folder: Path) -> None:
+        import chromadb
+
+        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+        self._client: Any = chromadb.PersistentClient(folder, settings)
+        self._collections = {found.name: found for found in self._client.list_collections()}
+
+    def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> None:
+        """Drops the `stale` documents and adds the passages."""
+        for start in range(0, len(stale), _DOCUMENTS_PER_DELETE):
+            some = list(stale[start : start + _DOCUMENTS_PER_DELETE])
+            for collection in self._collections.values():
+                collection.delete(where={"document": {"$in": some}})
+        for batch in batches:
+            for name in {stored.passage.collection for stored in batch}:
+                self._add(name, [stored for stored in batch if stored.passage.collection == name])
+
+    def search(self, vector: Vectors, collections: Collection[str], limit: int) -> list[int]:
+        near: list[tuple[float, str]] = []
+        for name in collections:
+            if collection := self._collections.get(_chroma_name(name)):
+                found = collection.query(vector, n_results=limit, include=["distances"])
+                near.extend(zip(found["distances"][0], found["ids"][0], strict=True))
+        return [int(id_) for _, id_ in heapq.nsmallest(limit, near)]
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _add(self, name: str, passages: Sequence[StoredPassage]) -> None:
+        key = _chroma_name(name)
+        if key not in self._collections:
+            self._collections[key] = self._client.create_collection(
+                key, configuration=_GRAPH, embedding_function=None
+            )
+        self._collections[key].add(
+            ids=[str(stored.id) for stored in passages],
+            embeddings=np.stack([stored.vector for stored in passages]),
+            metadatas=[{"document": stored.passage.document} for stored in passages],
+        )
+
+
+class ExactScan:
+    """Serves a process that doesn't own the index folder, and the owner while it rebuilds."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._loading = threading.Lock()
+        self._edition: Edition | None = None
+        self._matrices: dict[str, tuple[list[int], Vectors]] = {}
+
+    def load(self, edition: Edition, collection: str) -> tuple[list[int], Vectors]:
+        with self._loading:
+            if edition != self._edition:
+                self._edition, self._matrices = edition, {}
+            if collection not in self._matrices:
+                self._matrices[collection] = self._library.all_vectors(collection)
+            return self._matrices[collection]
+
+    def search(
+        self, edition: Edition, vector: Vectors, collections: Collection[str], limit: int
+    ) -> list[int]:
+        near: list[tuple[float, int]] = []
+        for collection in collections:
+            ids, matrix = self.load(edition, collection)
+            if ids:
+                cosines = matrix @ vector
+                best = np.argpartition(-cosines, min(limit, len(ids) - 1))[:limit]
+                near.extend((float(cosines[row]), ids[row]) for row in best)
+        return [id_ for _, id_ in heapq.nlargest(limit, near)]
+
+    def forget(self) -> None:
+        with self._loading:
+            self._matrices = {}
+
+
+def _chroma_name(collection: str) -> str:
+    """Chroma refuses short and non-ASCII names."""
+    return "c" + hashlib.blake2b(collection.encode(), digest_size=12).hexdigest()
