@@ -1,30 +1,74 @@
 """A reader for each format, all returning the same sections."""
 
+import stat
 from importlib import import_module
 from pathlib import Path
 
-from ingest.readers.outline import Content, outline
+from ingest import limits
+from ingest.readers.outline import EMPTY, Content, outline
 from ingest.sections import Reading, UnreadableError
 
 # Modules are named rather than imported, so that only the formats met cost their import time.
-_READERS = {
+_TEXT_READERS = {
     ".md": "markdown",
     ".markdown": "markdown",
     ".txt": "text",
     ".text": "text",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".csv": "csv",
+    ".tsv": "csv",
+}
+_READERS = _TEXT_READERS | {
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".pptx": "pptx",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".epub": "epub",
+}
+_CONVERSIONS = {
+    "save it as .docx": ".doc .docm .dot .dotx .odt .rtf .pages .wps",
+    "save it as .xlsx": ".xls .xlsb .ods .numbers .et",
+    "save it as .pptx": ".ppt .pptm .pps .ppsx .odp .key .dps",
+    "unpack it into the folder": ".zip .7z .rar .tar .gz .tgz",
+    "run OCR on it and save it as PDF": ".png .jpg .jpeg .gif .tif .tiff .bmp .webp .heic",
 }
 
 
 def read(path: Path) -> Reading:
     """Read a file by its suffix, or raise `UnreadableError` with the reason and the remedy."""
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise UnreadableError("is not a supported format; save it as Markdown or text")
+    suffix = path.suffix.lower()
+    if suffix not in _READERS:
+        remedies = (remedy for remedy, kinds in _CONVERSIONS.items() if suffix in kinds.split())
+        remedy = next(remedies, "save it as PDF, DOCX or text, or leave it out with --exclude")
+        raise UnreadableError(f"is in an unsupported format; {remedy}")
+    data = _load(path, limits.TEXT_BYTES if suffix in _TEXT_READERS else limits.FILE_BYTES)
+    reader = import_module(f"{__name__}.{_READERS[suffix]}")
     try:
+        content: Content = reader.read(data)
+    except (UnreadableError, MemoryError):
+        raise
+    except Exception as error:
+        # Format libraries raise almost anything on a broken file.
+        raise UnreadableError(
+            f"is damaged or not really a {suffix} file; open it and save a new copy"
+        ) from error
+    return outline(content, path.stem)
+
+
+def _load(path: Path, limit: int) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("is not an ordinary file; leave it out with --exclude")
+        limits.check_bytes(status.st_size, limit)
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(
             f"can't be opened ({error.strerror}); check that it exists and may be read"
         ) from error
-    content: Content = import_module(f"{__name__}.{reader}").read(data)
-    return outline(content, path.stem)
+    if not data:
+        raise UnreadableError(EMPTY)
+    return data

@@ -1,20 +1,219 @@
-"""Makes a table out of a grid of cells."""
+"""Finds the title, column names and merged labels in a grid of cells, from any format."""
 
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from ingest.readers.outline import Part
+from ingest import limits
+from ingest.readers.outline import Heading, Part, flatten
 from ingest.sections import Table
 
+# A cell up to this long is a label, worth repeating wherever it applies. A longer one is a note.
+LABEL_CHARS = 100
+# More rows of column names than this are more likely data with merged cells.
+HEADER_ROWS = 3
 
-@dataclass(frozen=True)
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Cell:
+    """A cell at its top left position. `is_stressed` means bold, or marked as a header."""
+
     text: str
-    columns: int = 1
+    row: int
+    column: int
     rows: int = 1
+    columns: int = 1
+    is_stressed: bool = False
 
 
-def table_parts(grid: list[list[Cell]], title: str = "") -> list[Part]:
-    width = max(map(len, grid), default=0)
-    rows = [tuple(cell.text for cell in row) + ("",) * (width - len(row)) for row in grid]
-    rows = [row for row in rows if any(row)]
-    return [Table(rows[0], tuple(rows[1:]), title)] if rows else []
+# A merged cell fills every position that it covers.
+_Row = list[Cell | None]
+
+
+def is_layout(contents: Sequence[Sequence[Sequence[Part]]]) -> bool:
+    """Whether a table, given as rows of cells' parts, only arranges the page."""
+    filled = [[parts for parts in row if parts] for row in contents if any(row)]
+    cells = [parts for row in filled for parts in row]
+    has_section = any(len(parts) > 1 and isinstance(parts[0], Heading) for parts in cells)
+    is_strip = len(filled) == 1 and any(len(flatten(parts)) > LABEL_CHARS for parts in cells)
+    return len(cells) == len(filled) or has_section or is_strip
+
+
+def table_parts(cells: Iterable[Cell], title: str = "") -> list[Part]:
+    """One table, with the notes above and within it as paragraphs."""
+    return list(_parts(_rows(cells), title))
+
+
+def sheet_parts(cells: Iterable[Cell]) -> list[Part]:
+    """A sheet, where empty rows may part two tables or merely space out one."""
+    blocks: list[list[_Row]] = []
+    bottom = -1
+    for row in _rows(cells):
+        if not blocks or max(cell.row for cell in _distinct(row)) > bottom:
+            blocks.append([])
+        blocks[-1].append(row)
+        bottom = max(bottom, *(cell.row + cell.rows for cell in _distinct(row)))
+    tables = blocks[:1]
+    for block in blocks[1:]:
+        if _starts_table(block, tables[-1]):
+            tables.append(block)
+        else:
+            tables[-1] += block
+    return [
+        part
+        for rows in tables
+        for part in table_parts({cell: None for row in rows for cell in row if cell})
+    ]
+
+
+def _rows(cells: Iterable[Cell]) -> list[_Row]:
+    """The grid, without the rows and columns in which no text starts."""
+    filled = [cell for cell in cells if cell.text.strip()]
+    tops = sorted({cell.row for cell in filled})
+    lefts = sorted({cell.column for cell in filled})
+    limits.check_count(len(tops) * len(lefts), limits.TABLE_CELLS, "cells in one table")
+    rows: list[_Row] = [[None] * len(lefts) for _ in tops]
+    for cell in filled:
+        left, right = (
+            bisect_left(lefts, cell.column),
+            bisect_left(lefts, cell.column + cell.columns),
+        )
+        for row in rows[bisect_left(tops, cell.row) : bisect_left(tops, cell.row + cell.rows)]:
+            row[left:right] = [cell] * (right - left)
+    return rows
+
+
+def _distinct(row: _Row) -> list[Cell]:
+    return [cell for cell in dict.fromkeys(row) if cell]
+
+
+def _is_figure(cell: Cell | None) -> bool:
+    return bool(cell and _FIGURE.fullmatch(cell.text))
+
+
+def _is_stressed(row: _Row) -> bool:
+    return all(cell.is_stressed for cell in _distinct(row))
+
+
+def _starts_table(block: list[_Row], before: list[_Row]) -> bool:
+    """Whether the block opens with column names of its own."""
+    below = [row for row in block if len(_distinct(row)) > 1]
+    above = next((row for row in reversed(before) if len(_distinct(row)) > 1), None)
+    if above is None or len(below) < 2:
+        return False
+    names, first = below[:2]
+    if _is_stressed(names) and not _is_stressed(first):
+        return True
+    names_figures = any(_is_figure(cell) for cell in (*above, *first))
+    return (
+        names_figures
+        and not any(map(_is_figure, names))
+        and (
+            any(name and _is_figure(old) for name, old in zip(names, above, strict=True))
+            or block[0] is not names
+        )
+    )
+
+
+def _parts(rows: list[_Row], caption: str) -> Iterator[Part]:
+    start = _header_start(rows)
+    above = [caption] if caption else []
+    above += [" ".join(cell.text for cell in _distinct(row)) for row in rows[:start]]
+    if start == len(rows):
+        yield from above
+        return
+    labels = [line for line in above if len(line) <= LABEL_CHARS][:2]
+    yield from (line for line in above if line not in labels)
+    title = " – ".join(labels)
+
+    used = [any(column) for column in zip(*rows[start:], strict=True)]
+    rows = [[cell for cell, keep in zip(row, used, strict=True) if keep] for row in rows[start:]]
+    height = _header_height(rows)
+    columns = tuple(
+        " ".join(cell.text for cell in _distinct([row[index] for row in rows[:height]]))
+        for index in range(len(rows[0]))
+    )
+    if height == len(rows):
+        yield Table(columns, (), title)
+    yield from _groups(rows[height:], columns, title)
+
+
+def _header_start(rows: list[_Row]) -> int:
+    """The first row that is not a title or a line such as "Owner: | HR"."""
+    widest = max((len(_distinct(row)) for row in rows), default=0)
+    for index, row in enumerate(rows):
+        cells = _distinct(row)
+        if len(cells) == 1:
+            is_name = not row[0] and (widest == 2 or row.count(cells[0]) > 1)
+            if is_name and widest > 1:
+                return index
+            continue
+        after = rows[index + 1] if index + 1 < len(rows) else row
+        is_apart = max(cell.row for cell in _distinct(after)) > cells[0].row + cells[0].rows
+        is_field = len(cells) == 2 < widest and row.count(None) > 0
+        if not (is_field and (is_apart or cells[0].text.endswith((":", "：")))):
+            return index
+    return len(rows)
+
+
+def _header_height(rows: list[_Row]) -> int:
+    if len(rows[0]) == 2 and all(_is_labelled_value(row) for row in rows[:2]):
+        return 0
+    height = 1
+    while height < min(HEADER_ROWS, len(rows) - 1) and _subdivides(rows[height], rows[height - 1]):
+        height += 1
+    return height
+
+
+def _is_labelled_value(row: _Row) -> bool:
+    label, value = row
+    return bool(label and value and label.is_stressed and not value.is_stressed)
+
+
+def _subdivides(row: _Row, above: _Row) -> bool:
+    """Whether the row names the columns under a merged name, rather than holding data."""
+    splits = any(
+        left and left is right and lower_left is not lower_right
+        for (left, right), (lower_left, lower_right) in zip(
+            pairwise(above), pairwise(row), strict=True
+        )
+    )
+    has_no_label = not row[0] or row[0] is above[0] or not above[0]
+    return splits and (has_no_label or _is_stressed(row) or not any(map(_is_figure, row)))
+
+
+def _groups(rows: list[_Row], columns: tuple[str, ...], title: str) -> Iterator[Part]:
+    """The body. A row that is one label across the table titles the rows under it."""
+    group: list[tuple[str, ...]] = []
+    label = ""
+    for row, after in pairwise([*rows, []]):
+        if not _is_band(row):
+            group.append(_texts(row))
+        if group and (not after or _is_band(after)):
+            yield Table(columns, tuple(group), " – ".join(filter(None, (title, label))))
+            group = []
+        if _is_band(row):
+            text = _distinct(row)[0].text
+            if after and not _is_band(after) and len(text) <= LABEL_CHARS:
+                label = text
+            else:
+                yield text
+    if rows and all(map(_is_band, rows)):
+        yield Table(columns, (), title)
+
+
+def _is_band(row: _Row) -> bool:
+    cells = _distinct(row)
+    is_lone_label = row[0] is not None and row[0].is_stressed and len(row) > 2
+    return len(cells) == 1 and (None not in row or is_lone_label)
+
+
+def _texts(row: _Row) -> tuple[str, ...]:
+    return tuple(
+        cell.text if cell and (cell is not left or len(cell.text) <= LABEL_CHARS) else ""
+        for left, cell in pairwise([None, *row])
+    )

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 UNSPACED = "\u2e80-\u2fdf\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 BULLETS = "•◦▪▫■□●○‣⁃·∙➢►▶◆◇✓✔\uf0a7\uf0b7\uf0d8\uf0fc\uf06c\uf06e"
 
+# A bold line longer than this is more often a warning than a heading.
+HEADING_BYTES = 90
+
 _NUMERALS = "[一二三四五六七八九十百千零〇两]+"
 _RANKS = {"编": 0, "編": 0, "篇": 0, "章": 1, "节": 2, "節": 2, "条": 3, "條": 3}
 # The lookahead tells a label from a reference that happens to start a line (第六条规定的…).
@@ -21,6 +24,10 @@ _ITEM = re.compile(
     rf"|\d{{1,2}}[、．）]|\d{{1,2}}\.[{UNSPACED}]|[①-⑳])"
 )
 _SEAM_WITHOUT_SPACE = re.compile(rf"[{UNSPACED}][{UNSPACED}\d“”‘’—…]|[\d“”‘’—…%][{UNSPACED}]")
+
+# Soft hyphens, zero-width marks and controls, which would split a word for the search.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -46,15 +53,26 @@ def opens_item(line: str) -> bool:
     return bool(_ITEM.match(line) or division(line))
 
 
+def looks_like_heading(line: str) -> bool:
+    """Whether a line that is bold throughout names a section, rather than stressing a sentence."""
+    is_short = len(line.encode()) <= HEADING_BYTES and "\n" not in line
+    return is_short and not line.endswith(tuple(".,;:!。，；：！")) and any(map(str.isalpha, line))
+
+
 def seam(before: str, after: str) -> str:
     """What stands between two halves of a wrapped line: a space, or nothing in Chinese."""
     return "" if _SEAM_WITHOUT_SPACE.match(before[-1:] + after[:1]) else " "
 
 
+def raised(text: str) -> str:
+    """Superscript text, so that 25 with a footnote 1 doesn't read as 251."""
+    return text.translate(_RAISED_DIGITS)
+
+
 def unwrap(text: str) -> str:
     """The text on one line, with each run of whitespace as a browser would show it."""
     joined: list[str] = []
-    for line in text.split("\n"):
+    for line in _INVISIBLE.sub("", text).split("\n"):
         if words := " ".join(line.split()):
             joined += [seam(joined[-1], words), words] if joined else [words]
     return "".join(joined)

@@ -9,11 +9,12 @@ from lxml.html.defs import tags
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from ingest import limits
 from ingest.readers import markup
 from ingest.readers.dates import first_date
 from ingest.readers.lines import opens_item
 from ingest.readers.outline import Content
-from ragctx.text import decode
+from ingest.readers.text import plain_text
 
 _FRONT_MATTER = re.compile(r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _DATE_KEYS = ("effective_date", "effective", "date", "updated", "last_updated")
@@ -25,14 +26,16 @@ _TEMPLATE = re.compile(
     r"|\{%(?P<tag>.{0,1000}?)%\}|\{\{[^\n]{0,1000}?\}\}|\{#[^\n]{0,1000}?#?\}|\{:[^\n]{0,200}?\}"
 )
 _RAW_MARK = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
-_NAMING_TAG = re.compile(r"""-?\s*\w+\s+(["'])([\w #@-]+)\1\s*-?""")
+_NAMING_TAG = re.compile(r"""-?\s*\w+\s+(?:["'][^"']*["']\s+)?["']([^"'/.]+)["']\s*-?""")
+# Marks a line that held only a tag. Left blank, it would end the HTML block around it.
+_GAP = "\u2060"
 _HTML_TAGS = tags | {"details", "summary", "main", "picture", "template", "svg", "path", "use"}
 
 
 def read(data: bytes) -> Content:
-    source = "\n".join(decode(data).splitlines())
+    source = plain_text(data)
     fields, body = _front_matter(source)
-    page = _MARKDOWN.render(_TEMPLATE.sub(_shown, body))
+    page = _MARKDOWN.render(re.sub(f"(?m)^.*{_GAP}\n?", "", _TEMPLATE.sub(_shown, body)))
     title = markup.text(markup.parse(_MARKDOWN.renderInline(fields.get("title", ""))))
     dates = (first_date(fields[key]) for key in _DATE_KEYS if key in fields)
     return Content(markup.parts(markup.parse(page)), title, next(filter(None, dates), None))
@@ -67,8 +70,9 @@ def _shown(match: re.Match[str]) -> str:
     naming = _NAMING_TAG.fullmatch(match["tag"] or "")
     before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
     is_alone = not before.strip() and match.string[match.end() : match.end() + 1] in "\n"
-    is_target = before.endswith(("](", '="'))
-    return naming[2] if naming and not is_alone and not is_target else ""
+    if is_alone:
+        return _GAP
+    return naming[1] if naming and not before.endswith(("](", '="')) else ""
 
 
 def _soft_break(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
@@ -84,6 +88,8 @@ def _inline_html(_renderer: object, tokens: Sequence[Token], index: int, *_: obj
     return escape(source) if is_placeholder else source
 
 
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": limits.NESTING + 1}).enable(
+    ["table", "strikethrough"]
+)
 _MARKDOWN.add_render_rule("softbreak", _soft_break)
 _MARKDOWN.add_render_rule("html_inline", _inline_html)

@@ -1,56 +1,35 @@
 """The headings, paragraphs, lists and tables of an HTML tree."""
 
 import re
-from collections.abc import Iterator
 
 import lxml.html
 from lxml.html import HtmlElement
 
-from ingest.readers.grid import Cell, table_parts
-from ingest.readers.lines import unwrap
-from ingest.readers.outline import Heading, Part
-from ingest.sections import Table
+from ingest.readers import trees
+from ingest.readers.counters import spell
+from ingest.readers.grid import Cell, is_layout, table_parts
+from ingest.readers.lines import raised, unwrap
+from ingest.readers.outline import Heading, Part, flatten
 
-_UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "del", "s", "rt"}
-_BLOCKS = {
-    "address",
-    "article",
-    "aside",
-    "blockquote",
-    "body",
-    "caption",
-    "center",
-    "dd",
-    "details",
-    "div",
-    "dl",
-    "dt",
-    "fieldset",
-    "figcaption",
-    "figure",
-    "footer",
-    "form",
-    "header",
-    "hr",
-    "legend",
-    "li",
-    "main",
-    "nav",
-    "p",
-    "section",
-    "summary",
-    "td",
-    "th",
-    "tr",
-}
+_UNSEEN = re.compile(
+    "head|title|script|style|template|noscript|svg|iframe|select|del|s|strike|r[pt]"
+)
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|body|button|caption|center|d[dlt]|details|div|fieldset"
+    "|figcaption|figure|footer|form|header|hr|legend|li|main|nav|p|section|summary|t[dhr]"
+)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_TABLE_PART = re.compile("caption|colgroup|col|form|thead|tbody|tfoot|t[dhr]")
+_PLAIN_TEXT = ".//text()[normalize-space() and not(ancestor::b or ancestor::strong)]"
 _LINE_BREAK = "\u2028"
 
 
 def parse(source: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    return lxml.html.document_fromstring((source.strip() or "<p>").encode(), parser)
+    page = lxml.html.document_fromstring(f"{source}<p>".encode(), parser)
+    trees.check_depth(page)
+    return page
 
 
 def parts(element: HtmlElement) -> list[Part]:
@@ -69,6 +48,8 @@ def parts(element: HtmlElement) -> list[Part]:
         for child in parent:
             if child.tag == "br":
                 run.append(_LINE_BREAK)
+            elif child.tag == "sup" and _is_seen(child):
+                run.append(raised(text(child)))
             elif _is_seen(child):
                 inner = _block_parts(child)
                 if inner is None:
@@ -84,13 +65,16 @@ def parts(element: HtmlElement) -> list[Part]:
 
 
 def text(element: HtmlElement) -> str:
-    return " ".join(_lines(parts(element)))
+    return flatten(parts(element))
 
 
 def _is_seen(element: HtmlElement) -> bool:
-    if not isinstance(element.tag, str) or element.tag in _UNSEEN:
+    if not isinstance(element.tag, str) or _UNSEEN.fullmatch(element.tag):
         return False
-    return not _HIDING_STYLE.search(element.get("style", ""))
+    is_hidden = "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", ""))
+    # A closed tab or accordion is one click from being seen.
+    opens = "aria-labelledby" in element.attrib or element.get("hidden") == "until-found"
+    return opens or not is_hidden
 
 
 def _block_parts(element: HtmlElement) -> list[Part] | None:
@@ -105,7 +89,7 @@ def _block_parts(element: HtmlElement) -> list[Part] | None:
         for line_break in element.iter("br"):
             line_break.text = "\n"
         return [element.text_content().strip("\n")]
-    return parts(element) if element.tag in _BLOCKS else None
+    return parts(element) if _BLOCK.fullmatch(element.tag) else None
 
 
 def _list(element: HtmlElement) -> list[Part]:
@@ -113,10 +97,11 @@ def _list(element: HtmlElement) -> list[Part]:
     number = _integer(element, "start")
     for item in filter(_is_seen, element):
         marker = "  "
-        inner = _block_parts(item) or parts(item)
+        inner = _block_parts(item)
+        inner = parts(item) if inner is None else inner
         if item.tag == "li":
             number = _integer(item, "value", number)
-            marker = f"{number}. " if element.tag == "ol" else "- "
+            marker = f"{spell(number, element.get('type', '1'))}. " if element.tag == "ol" else "- "
             number += 1
         for part in [*inner, *filter(None, [unwrap(item.tail or "")])]:
             if isinstance(part, str):
@@ -130,23 +115,44 @@ def _list(element: HtmlElement) -> list[Part]:
 
 
 def _table(element: HtmlElement) -> list[Part]:
-    rows = filter(_is_seen, element.xpath("tr | */tr"))
-    cells = [[cell for cell in row if cell.tag in ("td", "th")] for row in rows]
-    grid = [
-        [Cell(text(cell), _integer(cell, "colspan"), _integer(cell, "rowspan")) for cell in row]
-        for row in cells
+    rows = [
+        [cell for cell in row.iterchildren("td", "th") if _is_seen(cell)]
+        for row in element.xpath("thead/tr")
+        + element.xpath("tr | tbody/tr | form/tr")
+        + element.xpath("tfoot/tr")
+        if _is_seen(row)
     ]
-    return table_parts(grid, " ".join(map(text, element.findall("caption"))))
+    caption = " ".join(map(text, element.findall("caption")))
+    # What stands in a table but in no cell is shown above it.
+    found: list[Part] = [
+        part
+        for stray in element.xpath("(. | tbody | tr | tbody/tr)/*")
+        if not _TABLE_PART.fullmatch(stray.tag) and _is_seen(stray)
+        for part in parts(stray)
+    ]
+    contents = [[parts(cell) for cell in row] for row in rows]
+    if element.get("role") == "presentation" or is_layout(contents):
+        found += [caption] if caption else []
+        return found + [part for row in contents for cell in row for part in cell]
 
-
-def _lines(found: list[Part]) -> Iterator[str]:
-    for part in found:
-        if isinstance(part, str):
-            yield from map(str.strip, part.split("\n"))
-        elif isinstance(part, Heading):
-            yield part.text
-        elif isinstance(part, Table):
-            yield from (" ".join(row) for row in (part.columns, *part.rows))
+    cells = []
+    spanning: list[Cell] = []
+    for top, (row, row_contents) in enumerate(zip(rows, contents, strict=True)):
+        spanning = [cell for cell in spanning if cell.row + cell.rows > top]
+        taken = {cell.column: cell.columns for cell in spanning}
+        left = 0
+        for source, content in zip(row, row_contents, strict=True):
+            while left in taken:
+                left += taken[left]
+            height, width = (
+                _integer(source, "rowspan") or len(rows),
+                _integer(source, "colspan") or 1,
+            )
+            is_stressed = source.tag == "th" or not source.xpath(_PLAIN_TEXT)
+            cells.append(Cell(flatten(content), top, left, height, width, is_stressed))
+            spanning.append(cells[-1])
+            left += width
+    return found + table_parts(cells, caption)
 
 
 def _integer(element: HtmlElement, attribute: str, default: int = 1) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ingest.readers.dates import effective_date, first_date
-from ingest.readers.lines import division
-from ingest.sections import Block, Reading, Section, UnreadableError
+from ingest.readers.lines import division, unwrap
+from ingest.sections import Block, Reading, Section, Table, UnreadableError
 
 # Anything longer is a paragraph in a heading's style, and would crowd every chunk under it.
 MAX_HEADING_CHARS = 200
@@ -16,7 +16,10 @@ MAX_CHAPTER_CHARS = 40
 # A document's own date stands near its top; further down, dates belong to single rules.
 DATED_BLOCKS = 12
 
+EMPTY = "is empty or holds no text; add its text or delete it"
+
 _BELOW_ALL_LEVELS = 100
+_CAPTION = re.compile(r"(?:Table|附?表) ?[\d一二三四五六七八九十][^\n。]{0,100}(?<!\.)")
 
 
 @dataclass(frozen=True)
@@ -45,18 +48,47 @@ class Content:
     title: str = ""
     date: datetime.date | None = None
     problem: str | None = None
+    headings_may_title: bool = True  # False where they are names such as "Sheet1".
 
 
 def outline(content: Content, name: str) -> Reading:
     """Nest the parts under their headings. `name` is the file's, without its suffix."""
-    parts = [piece for part in content.parts for piece in _with_divisions(part)]
+    parts = [piece for part in _with_captions(content.parts) for piece in _with_divisions(part)]
     sections = tuple(_sections(parts))
     if not sections and not content.title:
-        raise UnreadableError("is empty; add its text or delete it")
-    title = content.title or _sole_top_heading(parts) or name
+        raise UnreadableError(EMPTY)
+    top_heading = _sole_top_heading(parts) if content.headings_may_title else ""
+    title = content.title or top_heading or name
     opening = [part for part in parts if isinstance(part, str)][:DATED_BLOCKS]
     date = content.date or first_date(name) or effective_date("\n".join(opening))
     return Reading(title, sections or (Section((title,), ()),), date, content.problem)
+
+
+def flatten(parts: Sequence[Part]) -> str:
+    """The parts on one line, as in a cell. A table's values keep their column names."""
+    lines = []
+    for part in parts:
+        if isinstance(part, Table):
+            rows = [zip(part.columns, row, strict=True) for row in part.rows]
+            named = [
+                ", ".join(": ".join(filter(None, pair)) for pair in row if pair[1]) for row in rows
+            ]
+            lines += [part.title, "; ".join(named) or " ".join(part.columns)]
+        elif not isinstance(part, Page):
+            lines.append(part if isinstance(part, str) else part.text)
+    return unwrap(" ".join(lines).replace("\n", " "))
+
+
+def _with_captions(parts: Sequence[Part]) -> list[Part]:
+    """The parts, with a line such as "Table 2: Rates" made the title of the table under it."""
+    found: list[Part] = []
+    for part in parts:
+        above = found[-1] if found else None
+        if isinstance(part, Table) and isinstance(above, str) and _CAPTION.fullmatch(above):
+            found[-1] = replace(part, title=" – ".join(filter(None, (above, part.title))))
+        else:
+            found.append(part)
+    return found
 
 
 def _with_divisions(part: Part) -> Iterator[Part]:

@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 
 from ingest.readers.lines import opens_item, seam
 from ingest.readers.outline import Content, Heading, Part
+from ingest.sections import UnreadableError
 from ragctx.text import decode
 
 # Editors wrap within these columns. Shorter lines are a list; longer ones are whole paragraphs.
@@ -18,9 +19,16 @@ _UNDERLINED = re.compile(r"\A(.+)\n *(={3,}|-{3,}) *$", re.MULTILINE)
 
 
 def read(data: bytes) -> Content:
-    text = "\n".join(decode(data).splitlines())
-    paragraphs = re.split(r"\n\s*\n", text)
+    paragraphs = re.split(r"\n\s*\n", plain_text(data))
     return Content([part for paragraph in paragraphs for part in _parts(paragraph.strip("\n"))])
+
+
+def plain_text(data: bytes) -> str:
+    """The text of any format that is stored as text, with one kind of line end."""
+    text = decode(data)
+    if "\0" in text.rstrip("\0"):
+        raise UnreadableError("holds binary data, not text; give it the suffix of its real format")
+    return "\n".join(text.rstrip("\0").splitlines())
 
 
 def _parts(paragraph: str) -> Iterator[Part]:

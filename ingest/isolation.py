@@ -1,0 +1,140 @@
+"""Runs the readers in a worker process, so that one that hangs or crashes costs only its file."""
+
+import contextlib
+import faulthandler
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Self
+
+from ingest import limits, readers
+from ingest.sections import Reading, UnreadableError
+from ragctx.errors import RagctxError
+
+# How long past the time limit a worker waits for its parent to end it, before it ends itself.
+GRACE_SECONDS = 5
+
+
+class Parser:
+    """Reads files one at a time, in a worker that starts on first need and after each failure."""
+
+    def __init__(
+        self, seconds: float = limits.PARSE_SECONDS, memory_bytes: int = limits.MEMORY_BYTES
+    ) -> None:
+        self._seconds = seconds
+        self._memory_bytes = memory_bytes
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._turn = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def read(self, path: Path) -> Reading:
+        """As `readers.read`, and running out of time or memory is an `UnreadableError` too."""
+        with self._turn:
+            try:
+                reply = self._ask(path.absolute())
+            except BaseException:
+                # An interrupted worker's late reply would be taken for the next file's.
+                self._stop()
+                raise
+        if isinstance(reply, UnreadableError):
+            raise reply
+        return reply
+
+    def _ask(self, path: Path) -> Reading | UnreadableError:
+        if self._worker is None or self._worker.poll() is not None:
+            self._start()
+        worker = self._worker
+        assert worker and worker.stdin and worker.stdout
+        deadline = threading.Timer(self._seconds, worker.kill)
+        deadline.start()
+        try:
+            pickle.dump(path, worker.stdin)
+            worker.stdin.flush()
+            reply: Reading | UnreadableError | MemoryError = pickle.load(worker.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            worker.kill()
+            deadline.finished.wait(0.05)  # The timer marks itself finished just after it fires.
+            if deadline.finished.is_set():
+                raise UnreadableError(
+                    f"took over {self._seconds:g} seconds to read; split it or save a new copy"
+                ) from None
+            raise UnreadableError(
+                "crashed its reader, and is damaged or too large; split it or save a new copy"
+            ) from None
+        finally:
+            deadline.cancel()
+        if isinstance(reply, MemoryError):
+            raise UnreadableError(
+                f"needs over {self._memory_bytes // limits.MEGABYTE} MB of memory to read; "
+                "split it into smaller files"
+            )
+        return reply
+
+    def _start(self) -> None:
+        self._stop()
+        # Not multiprocessing, which would fork a threaded caller or run its main script again.
+        self._worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(self._seconds), str(self._memory_bytes)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # openpyxl imports numpy, whose buffers for each core would count against the cap.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,
+        )
+        assert self._worker.stdout
+        if not self._worker.stdout.read(1):
+            raise RagctxError("The process that reads files did not start. Reinstall ragctx.")
+
+    def _stop(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            # Leaving closes the pipes, which fails if a request was still unsent.
+            with contextlib.suppress(OSError), worker:
+                worker.kill()
+
+
+def _work(seconds: float, memory_bytes: int) -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints is not a reply.
+    paths: queue.SimpleQueue[Path] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(paths,), daemon=True).start()
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(ValueError):  # A lower cap is already in force.
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    replies.write(b"!")
+    while True:
+        replies.flush()
+        path = paths.get()
+        # Unlike the listener, this watchdog runs even while native code holds the interpreter.
+        faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, exit=True)
+        try:
+            reply = pickle.dumps(readers.read(path))
+        except (UnreadableError, MemoryError) as error:
+            reply = pickle.dumps(error)
+        faulthandler.cancel_dump_traceback_later()
+        replies.write(reply)
+
+
+def _listen(paths: queue.SimpleQueue[Path]) -> None:
+    """Pass on requests, and end the process when the pipe closes because the parent is gone."""
+    try:
+        while True:
+            paths.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    _work(float(sys.argv[1]), int(sys.argv[2]))

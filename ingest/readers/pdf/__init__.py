@@ -1,0 +1,44 @@
+"""A PDF in reading order. PDFium gives characters and lines; the structure is read from them."""
+
+import pypdfium2
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+
+from ingest import limits
+from ingest.readers.archive import LOCKED
+from ingest.readers.outline import Content
+from ingest.readers.pdf.flow import flow
+from ingest.readers.pdf.margins import without_running_text
+from ingest.readers.pdf.pages import Sheet, read_page
+from ingest.sections import UnreadableError
+
+# A longer list of pages would bury the remedy.
+LISTED_PAGES = 10
+
+
+def read(data: bytes) -> Content:
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+            raise UnreadableError(LOCKED) from error
+        raise
+    with document:
+        limits.check_count(len(document), limits.PAGES, "pages")
+        sheets = without_running_text([read_page(page) for page in document])
+    scans = [number for number, sheet in enumerate(sheets, 1) if _is_scan(sheet)]
+    if scans and not any(sheet.spans for sheet in sheets):
+        raise UnreadableError("has no text and looks scanned; run OCR on it, or use the original")
+    return Content(flow(sheets), problem=_scan_problem(scans) if scans else None)
+
+
+def _is_scan(sheet: Sheet) -> bool:
+    """A page that is simply blank is not one."""
+    return sheet.has_picture and not sheet.spans
+
+
+def _scan_problem(numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers[:LISTED_PAGES]))
+    if len(numbers) > LISTED_PAGES:
+        listed += f" and {len(numbers) - LISTED_PAGES} more"
+    pages = "pages" if len(numbers) > 1 else "page"
+    return f"has no text on {pages} {listed}, perhaps scanned; the rest was read; run OCR on it"
