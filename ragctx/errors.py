@@ -19,3 +19,7 @@ class ModelError(RagctxError):
 
 class StoreError(RagctxError):
     """The data folder could not be read or written."""
+
+
+class EmptyLibraryError(StoreError):
+    """There is nothing to search until the administrator ingests some documents."""

@@ -1,6 +1,6 @@
 """The embedder and the reranker, whichever runtime does their arithmetic."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +57,7 @@ class TextEmbedder:
 
 @dataclass(frozen=True)
 class Reranker:
-    """`score` gives each text's logit for answering the question, or None once `go_on` is false."""
+    """`score` yields each text's logit for answering the question. Closing it stops the work."""
 
     name: str
-    score: Callable[[str, Sequence[str], Callable[[], bool]], list[float | None]]
+    score: Callable[[str, Sequence[str]], Generator[float]]

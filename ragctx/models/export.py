@@ -81,7 +81,7 @@ def _check(kind: str, name: str, model: Any, folder: Path) -> None:
             raise ValueError(f"its vectors have a cosine of {cosine:.3f} to the reference")
     else:
         rerankers = quantized.open_reranker(name, folder), reference.as_reranker(name, model)
-        logits = np.array([each.score(_QUESTION, _PROBES, lambda: True) for each in rerankers])
+        logits = np.array([list(each.score(_QUESTION, _PROBES)) for each in rerankers])
         error = np.ptp(logits, axis=0).max()
         if not error <= _MAX_LOGIT_ERROR:
             raise ValueError(f"its scores are up to {error:.2f} from the reference")

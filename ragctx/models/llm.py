@@ -48,7 +48,9 @@ class OpenAIChat:
     ) -> Completion:
         received, shown, finish, prompt_tokens = "", "", None, None
         async with self._client(seconds) as client:
-            async for chunk in await client.chat.completions.create(**self._request(messages, limit)):
+            async for chunk in await client.chat.completions.create(
+                **self._request(messages, limit)
+            ):
                 prompt_tokens = chunk.usage.prompt_tokens if chunk.usage else prompt_tokens
                 for choice in chunk.choices or ():
                     finish = choice.finish_reason or finish

@@ -1,7 +1,7 @@
 """Models exported to int8 ONNX, which run on a CPU without importing torch."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -61,10 +61,10 @@ def open_reranker(name: str, folder: Path) -> Reranker:
     graph = _Graph(folder)
     graph.tokenizer.enable_truncation(graph.traits.max_tokens)
 
-    def score(question: str, texts: Sequence[str], go_on: Callable[[], bool]) -> list[float | None]:
-        def score_one(text: str) -> float | None:
-            return float(graph.run(graph.tokenizer.encode(question, text))[0]) if go_on() else None
+    def score(question: str, texts: Sequence[str]) -> Generator[float]:
+        def score_one(text: str) -> float:
+            return float(graph.run(graph.tokenizer.encode(question, text))[0])
 
-        return list(_CORES.map(score_one, texts))
+        yield from _CORES.map(score_one, texts)
 
     return Reranker(name, score)

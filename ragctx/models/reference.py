@@ -1,6 +1,6 @@
 """Models on sentence-transformers: the reference for the int8 path, and the GPU path."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 from functools import partial
 from typing import Any
 
@@ -70,12 +70,10 @@ def as_embedder(name: str, model: Any) -> TextEmbedder:
 
 
 def as_reranker(name: str, model: Any) -> Reranker:
-    def score(question: str, texts: Sequence[str], go_on: Callable[[], bool]) -> list[float | None]:
-        scores: list[float | None] = []
-        while len(scores) < len(texts) and go_on():
-            pairs = [(question, text) for text in texts[len(scores) :][:_PAIRS_PER_STEP]]
+    def score(question: str, texts: Sequence[str]) -> Generator[float]:
+        for start in range(0, len(texts), _PAIRS_PER_STEP):
+            pairs = [(question, text) for text in texts[start : start + _PAIRS_PER_STEP]]
             logits = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
-            scores.extend(map(float, logits))
-        return scores + [None] * (len(texts) - len(scores))
+            yield from map(float, logits)
 
     return Reranker(name, score)

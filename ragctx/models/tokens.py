@@ -15,7 +15,7 @@ import tiktoken
 from tokenizers import Tokenizer
 
 from ragctx.errors import ModelError
-from ragctx.models.defaults import EMBEDDERS
+from ragctx.models.defaults import ENGLISH_EMBEDDER
 from ragctx.models.protocols import TokenCounter
 from ragctx.settings import Settings
 
@@ -46,7 +46,7 @@ def load_counter(settings: Settings, stand_in: Tokenizer | None = None) -> Token
     if name := settings.models.tokenizer:
         return _named(name)
     download = bool(settings.llm.model) and settings.llm.is_openai
-    return _tiktoken(_ENCODING, download) or _estimate(stand_in or _from_hub(EMBEDDERS["en"]))
+    return _tiktoken(_ENCODING, download) or _estimate(stand_in or _from_hub(ENGLISH_EMBEDDER))
 
 
 @cache

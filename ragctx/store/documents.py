@@ -8,7 +8,6 @@ from pathlib import Path, PurePath
 
 from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
-from ragctx.text import Language
 
 
 @dataclass(frozen=True)
@@ -18,13 +17,14 @@ class Edition:
     id: str
     revision: int
     embedder: str | None
-    language: Language | None
+    english: bool
 
 
 @dataclass(frozen=True)
 class Document:
     """A file, known by its collection, the folder that was ingested and its path in there.
 
+    `stamp` changes whenever the file may have, and spares hashing it when it hasn't.
     `digest` is that of the last version that could be read, and None if there never was one.
     """
 
@@ -33,6 +33,7 @@ class Document:
     source: str
     title: str = ""
     date: datetime.date | None = None
+    stamp: str = ""
     digest: str | None = None
     problem: str | None = None
     acronyms: Mapping[str, str] = field(default_factory=dict)

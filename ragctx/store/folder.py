@@ -9,9 +9,17 @@ from ragctx.store.database import Database
 from ragctx.store.indexes import Indexes
 from ragctx.store.library import Library
 
+SETTINGS_FILE = "ragctx.toml"
+
 
 def data_folder(given: Path | str | None = None) -> Path:
     return Path(given).expanduser() if given else platformdirs.user_data_path("ragctx")
+
+
+def settings_file(data: Path | str | None = None) -> Path | None:
+    """The data folder's settings file, if it has one."""
+    file = data_folder(data) / SETTINGS_FILE
+    return file if file.exists() else None
 
 
 class Store:

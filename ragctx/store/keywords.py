@@ -71,7 +71,9 @@ class KeywordIndex:
         """Each term's inverse document frequency, from 0 (everywhere) to 1 (nowhere)."""
         searcher = self._index.searcher()
         most = math.log(2 * searcher.num_docs + 2)
-        return {t: max(0, 1 - math.log(2 * searcher.doc_freq("terms", t) + 1) / most) for t in wanted}
+        return {
+            t: max(0, 1 - math.log(2 * searcher.doc_freq("terms", t) + 1) / most) for t in wanted
+        }
 
     def words(self, prefix: str, collections: Collection[str]) -> dict[str, int]:
         """The library's words that start with `prefix`, and how many passages have each."""

@@ -15,7 +15,6 @@ from ragctx.store import tables
 from ragctx.store.database import Database
 from ragctx.store.documents import Document, Edition, StoredPassage, passage_digest
 from ragctx.store.tables import documents, passages
-from ragctx.text import Language
 
 # Rows held at once while an index is filled.
 _BATCH = 1000
@@ -108,21 +107,21 @@ class Library:
         ids = []
         data = bytearray()
         with self.database.read() as connection:
-            for id_, vector in connection.execute(query.where(documents.c.collection == collection)):
+            for id_, vector in connection.execute(
+                query.where(documents.c.collection == collection)
+            ):
                 ids.append(id_)
                 data += vector
         return ids, np.frombuffer(data, np.float32).reshape(len(ids), -1 if ids else 0)
 
-    def choose_embedder(self, embedder: str, language: Language) -> None:
+    def choose_embedder(self, embedder: str, english: bool) -> None:
         """Records the embedder for a library that has none yet."""
         update = tables.library.update().where(tables.library.c.embedder.is_(None))
         with self.database.write() as connection:
-            connection.execute(update.values(embedder=embedder, language=language))
+            connection.execute(update.values(embedder=embedder, english=english))
 
-    def put(
-        self, document: Document, content: Sequence[tuple[Passage, Vectors]] | None = None
-    ) -> None:
-        """Adds or replaces a document. Without `content`, it keeps the passages that it has."""
+    def put(self, document: Document, content: Sequence[tuple[Passage, Vectors]]) -> None:
+        """Adds a document with its passages, or replaces it."""
         values = dataclasses.asdict(document)
         del values["id"]
         same = [documents.c[name] == values[name] for name in ("collection", "folder", "source")]
@@ -131,11 +130,16 @@ class Library:
             id_ = connection.scalar(
                 documents.update().where(*same).values(values).returning(documents.c.id)
             ) or connection.scalar(documents.insert().values(values).returning(documents.c.id))
-            if content is not None:
-                connection.execute(passages.delete().where(passages.c.document == id_))
+            connection.execute(passages.delete().where(passages.c.document == id_))
             if content:
                 rows = [_row(position, *pair) for position, pair in enumerate(content)]
                 connection.execute(passages.insert().values(document=id_), rows)
+
+    def restamp(self, document: Document) -> None:
+        """Records a new stamp and problem for a document whose passages stay as they are."""
+        update = documents.update().where(documents.c.id == document.id)
+        with self.database.write() as connection:
+            connection.execute(update.values(stamp=document.stamp, problem=document.problem))
 
     def remove(self, gone: Sequence[Document]) -> None:
         if not gone:

@@ -11,7 +11,7 @@ library = sa.Table(
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("embedder", sa.Text),
-    sa.Column("language", sa.Text),
+    sa.Column("english", sa.Boolean, nullable=False),
 )
 
 # A deleted document stays as a tombstone, so that the indexes learn of it as they catch up.
@@ -24,6 +24,7 @@ documents = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("date", sa.Date),
+    sa.Column("stamp", sa.Text, nullable=False),
     sa.Column("digest", sa.Text),
     sa.Column("problem", sa.Text),
     sa.Column("acronyms", Json, nullable=False),

@@ -17,9 +17,9 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, primary_key=True),
         sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("embedder", sa.Text),
-        sa.Column("language", sa.Text),
+        sa.Column("english", sa.Boolean, nullable=False),
     )
-    op.bulk_insert(library, [{"id": uuid.uuid4().hex, "revision": 0}])
+    op.bulk_insert(library, [{"id": uuid.uuid4().hex, "revision": 0, "english": False}])
     op.create_table(
         "documents",
         sa.Column("id", sa.Integer, primary_key=True),
@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Text, nullable=False),
         sa.Column("title", sa.Text, nullable=False),
         sa.Column("date", sa.Date),
+        sa.Column("stamp", sa.Text, nullable=False),
         sa.Column("digest", sa.Text),
         sa.Column("problem", sa.Text),
         sa.Column("acronyms", Json, nullable=False),

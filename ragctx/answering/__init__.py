@@ -1,0 +1,1 @@
+"""Quoted and generated answers, their citations, and when to give none."""

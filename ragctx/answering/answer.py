@@ -1,0 +1,28 @@
+"""An answer, however it was made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ragctx.memory.state import Message
+from ragctx.passage import Passage
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    # For each cited passage's number, its sentences that support the answer.
+    support: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    abstained: bool = False
+    # Whether it leaves the question open, so that later searches don't build on its words.
+    failed: bool = False
+    llm_failed: bool = False
+    notices: tuple[str, ...] = ()
+
+    def as_message(self, passages: Sequence[Passage], recorded: str | None = None) -> Message:
+        """The reply that the chat keeps. A `recorded` one takes the place of the text."""
+        return Message(
+            role="assistant",
+            content=self.text if recorded is None else recorded,
+            sections=tuple(passages[number - 1].heading for number in self.support),
+            failed=self.failed and recorded is None,
+        )

@@ -1,0 +1,94 @@
+"""What ragctx says in its own words, in the user's language."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ragctx.answering.answer import Answer
+from ragctx.memory.state import ChatState
+from ragctx.passage import Passage
+from ragctx.text import clip, language_of, letters, load_words, sentences, terms
+
+_NEAREST_SECTIONS = 3
+_LISTED_QUESTIONS = 10
+_LINE_BYTES = 300
+
+
+def words_for(state: ChatState) -> dict[str, Any]:
+    """A message with no letters, such as "2", is in the language of the one before it."""
+    questions = (exchange.question.content for exchange in reversed(state.exchanges))
+    worded = next((text for text in questions if any(map(str.isalpha, text))), "")
+    return load_words(__package__)[language_of(worded)]
+
+
+def aside(state: ChatState) -> Answer:
+    words, intent = words_for(state), state.exchanges[-1].understanding.intent
+    if intent != "about_chat":
+        return Answer(words[intent])
+    parts = [words["about"]]
+    asked = [e for e in state.exchanges if e.understanding.move != "aside"]
+    if asked:
+        lines = [f"- {_line(e.question.content)}" for e in asked[-_LISTED_QUESTIONS:]]
+        parts.append("\n".join([words["asked"], *lines]))
+        if (reply := asked[-1].reply) and not reply.failed:
+            parts.append(f"{words['earlier']}\n{_line(_uncited(reply.content))}")
+    if state.fact_values:
+        parts.append(words["known"].format(facts=_listed(state.fact_values)))
+    return Answer("\n\n".join(parts))
+
+
+def acknowledgement(state: ChatState) -> str:
+    """What this turn's message taught us, and what the user has yet to confirm. May be empty."""
+    words = words_for(state)
+    fresh = [f for f in state.current_facts.values() if f.turn == len(state.exchanges) and f.value]
+    lines = []
+    for phrase, pending in (("noted_facts", False), ("confirm", True)):
+        if facts := {fact.name: fact.value or "" for fact in fresh if fact.pending == pending}:
+            lines.append(words[phrase].format(facts=_listed(facts)))
+    return " ".join(lines)
+
+
+def no_answer(
+    state: ChatState, why: str, nearest: Sequence[Passage], contact: str | None
+) -> Answer:
+    """Says that the handbook is `silent`, that the search is `unfinished`, or `no_library`."""
+    words = words_for(state)
+    parts = [words[why]]
+    sections: dict[str, int] = {}
+    for number, passage in enumerate(nearest, start=1):
+        sections.setdefault(passage.heading or passage.source, number)
+    if sections:
+        lines = [f"- {heading} [{number}]" for heading, number in sections.items()]
+        parts.append("\n".join([words["nearest"], *lines[:_NEAREST_SECTIONS]]))
+    elif remembered := _from_the_chat(state):
+        parts.append(f"{words['earlier']}\n{remembered}")
+    if contact:
+        parts.append(words["contact"].format(contact=contact))
+    return Answer("\n\n".join(parts), abstained=why == "silent", failed=True)
+
+
+def _from_the_chat(state: ChatState) -> str:
+    """The sentence of a recent reply or of the summary that shares most with the question."""
+    wanted = set(state.exchanges[-1].question.terms)
+    replies = [
+        e.reply for e in state.exchanges[-_LISTED_QUESTIONS:] if e.reply and e.reply.sections
+    ]
+    lines = [line for reply in reversed(replies) for line in sentences(reply.content)]
+    lines += [note.text for note in state.summary.notes if note.part != "open"]
+    shared = {line: len(wanted.intersection(terms(line))) for line in lines if letters(line)}
+    best = max(shared, key=shared.__getitem__, default="")
+    return _line(_uncited(best)) if shared.get(best) else ""
+
+
+def _uncited(text: str) -> str:
+    """An old citation's number would now point at another passage."""
+    return re.sub(r" ?\[\d+\]", "", text)
+
+
+def _line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line.encode()) <= _LINE_BYTES else f"{clip(line, _LINE_BYTES)}…"
+
+
+def _listed(facts: dict[str, str]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in facts.items())

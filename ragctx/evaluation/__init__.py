@@ -1,0 +1,1 @@
+"""Replaying labelled conversations, and measuring how they went."""

@@ -1,0 +1,105 @@
+"""The conversations file: JSON Lines, one conversation a line."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
+
+from ragctx.errors import InputError
+from ragctx.request import MAX_QUESTION_CHARACTERS
+from ragctx.settings.section import plain_keys
+from ragctx.text import decode
+
+MAX_FILE_BYTES = 50_000_000
+_BETWEEN_VALUES = re.compile(r"\s*")
+
+
+class _Entry(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_any_spelling(cls, values: Any) -> Any:
+        return plain_keys(values) if isinstance(values, dict) else values
+
+
+class Evidence(_Entry, frozen=True):
+    source: str
+    quote: str | None = None
+
+    @field_validator("source")
+    @classmethod
+    def _with_forward_slashes(cls, source: str) -> str:
+        return source.strip().replace("\\", "/")
+
+
+class LabelledTurn(_Entry, frozen=True):
+    """The chat path sees `question` and `reply`. The rest is for scoring alone."""
+
+    question: str = Field(max_length=MAX_QUESTION_CHARACTERS)
+    reply: str | None = None
+    kind: str | None = None
+    evidence: tuple[Evidence, ...] | None = None
+    remember: tuple[str, ...] | None = None
+    facts: dict[str, str | None] | None = None
+    forget: tuple[str, ...] = ()
+
+    @field_validator("question")
+    @classmethod
+    def _is_not_blank(cls, question: str) -> str:
+        if not question.strip():
+            raise ValueError("is blank")
+        return question
+
+
+class Conversation(_Entry, frozen=True):
+    id: str = ""
+    turns: tuple[LabelledTurn, ...]
+
+
+def read_conversations(file: Path) -> list[Conversation]:
+    """Also reads conversations that an editor has spread over lines or put in one array."""
+    text = _read(file)
+    conversations = []
+    position = 0
+    while (position := _skip_space(text, position)) < len(text):
+        start = position
+        try:
+            value, position = json.JSONDecoder().raw_decode(text, start)
+            conversations += map(
+                Conversation.model_validate, value if isinstance(value, list) else [value]
+            )
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{file}, line {error.lineno}, is not valid JSON: {error.msg}. Correct that line."
+            ) from None
+        except (ValueError, RecursionError) as error:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(f"{file}, line {line}: {_cause(error)}. Correct that line.") from None
+    if not any(conversation.turns for conversation in conversations):
+        raise InputError(f'{file} has no turns. Write one {{"turns": [...]}} on each line.')
+    return conversations
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _BETWEEN_VALUES.match(text, position)
+    return space.end() if space else position
+
+
+def _read(file: Path) -> str:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{file} is over {MAX_FILE_BYTES:,} bytes. Split it.")
+        return decode(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}. Check the path.") from error
+    except UnicodeError:
+        raise InputError(f"{file} is not text. Give a JSON Lines file.") from None
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return "it is nested too deeply or has too long a number"
+    first = error.errors()[0]
+    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+    return f"{place or 'the conversation'}: {first['msg'].removeprefix('Value error, ')}"

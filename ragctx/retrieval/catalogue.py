@@ -1,0 +1,58 @@
+"""What retrieval knows of the documents as a whole: their collections, acronyms and versions."""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ragctx.store.documents import Document, Edition
+from ragctx.text import letters
+
+_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_VERSION_MARK = re.compile(
+    rf"{_YEAR}(?:[-_./年 ]\d\d?(?!\d)){{0,2}}[年月日]?|(?<!\d)20\d{{6}}(?!\d)"
+    r"|(?<![a-z])(?:(?:v|version|rev|revision)[ ._]?\d+(?:\.\d+)*"
+    r"|old|new|final|latest|current|revised|updated|edition|archived?|previous)(?![a-z])"
+    r"|修订版?|修正版?|[新旧]版|归档|版",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    edition: Edition
+    # Each collection that has any text, with the acronyms that its documents define.
+    acronyms: dict[str, dict[str, str]]
+    # For each document that has a newer version, the newest one.
+    successors: dict[int | None, int | None]
+
+    def collections(self, wanted: Collection[str] | None) -> list[str]:
+        return [name for name in self.acronyms if wanted is None or name in wanted]
+
+
+def catalogue(edition: Edition, documents: Sequence[Document]) -> Catalogue:
+    acronyms = defaultdict[str, dict[str, str]](dict)
+    families = defaultdict[tuple[str, ...], list[tuple[datetime.date, Document]]](list)
+    for document in documents:
+        if document.digest:
+            acronyms[document.collection].update(document.acronyms)
+            if date := _date_of(document):
+                families[_family(document)].append((date, document))
+    successors = {}
+    for versions in families.values():
+        latest, newest = max(versions, key=lambda version: version[0])
+        successors |= {document.id: newest.id for date, document in versions if date < latest}
+    return Catalogue(edition, dict(acronyms), successors)
+
+
+def _family(document: Document) -> tuple[str, ...]:
+    """Equal for versions of one document. The folder tells `uk/leave.md` from `us/leave.md`."""
+    names = (document.root, str(PurePosixPath(document.source).parent), document.title)
+    return document.collection, *(letters(_VERSION_MARK.sub("", name)) for name in names)
+
+
+def _date_of(document: Document) -> datetime.date | None:
+    year = re.search(_YEAR, f"{document.title} {document.source}")
+    return document.date or (datetime.date(int(year[0]), 1, 1) if year else None)

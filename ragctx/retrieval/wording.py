@@ -1,0 +1,56 @@
+"""Bridges between the asker's words and the handbook's: spelling, acronyms and the glossary."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ragctx.text import concepts, phrase_pattern, terms
+
+# A shorter word has too many neighbours to be corrected safely.
+_SHORTEST_WORD = 4
+# From this length on, two slips are allowed rather than one.
+_LONG_WORD = 8
+# Each correction reads part of the vocabulary, and a pasted log is all unknown words.
+_MOST_CORRECTIONS = 4
+
+
+def respell(
+    text: str, is_word: Callable[[str], bool], vocabulary: Callable[[str], Mapping[str, int]]
+) -> str:
+    """`text` with each non-word replaced by its nearest word in the library, if one is near.
+
+    `vocabulary` gives the library's words that start with a letter, and how common each is.
+    """
+    suspects = [
+        word
+        for word in dict.fromkeys(concepts(text))
+        if len(word) >= _SHORTEST_WORD and word.isascii() and word.isalpha() and not is_word(word)
+    ]
+    for word in suspects[:_MOST_CORRECTIONS]:
+        counts = vocabulary(word[0])
+        slips = 2 if len(word) >= _LONG_WORD else 1
+        near = process.extract(word, list(counts), scorer=OSA.distance, score_cutoff=slips)
+        if near:
+            best, *_ = min(near, key=lambda match: (match[1], -counts[match[0]]))
+            text = phrase_pattern([word]).sub(best, text)
+    return text
+
+
+def synonyms(text: str, groups: Iterable[Sequence[str]]) -> list[str]:
+    """The other ways to say each phrase of `text` that belongs to one of the `groups`."""
+    lowered = text.casefold()
+    found = []
+    for group in groups:
+        used = [p for p in group if p.casefold()[:3] in lowered and _is_in(p, text)]
+        if used:
+            found.extend(phrase for phrase in group if phrase not in used)
+    return list(dict.fromkeys(found))
+
+
+def _is_in(phrase: str, text: str) -> bool:
+    if not terms(phrase):
+        # "IT" is an acronym only in capitals.
+        return bool(re.search(rf"(?<![A-Za-z]){re.escape(phrase)}(?![A-Za-z])", text))
+    return bool(phrase_pattern([phrase, f"{phrase}s"]).search(text))

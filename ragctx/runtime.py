@@ -1,0 +1,85 @@
+"""What stays open between turns."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from copy import copy
+from pathlib import Path
+from typing import Self
+
+from ragctx.chats import ChatKey, Chats
+from ragctx.memory.state import ChatState, Exchange, Message
+from ragctx.models.llm import OpenAIChat
+from ragctx.models.tokens import load_counter
+from ragctx.request import Request
+from ragctx.retrieval.retriever import Retrieval, Retriever
+from ragctx.settings import Settings
+from ragctx.store.database import Database
+from ragctx.store.folder import Store
+
+# Chats that can be summarised at once. Each may be waiting on a model.
+_SETTLERS = 4
+
+log = logging.getLogger(__name__)
+
+
+class Runtime:
+    """A data folder, ready to answer from any number of threads.
+
+    One that is `lasting` also tries to own the indexes, and follows other processes' ingests.
+    """
+
+    def __init__(self, data: Path | str | None = None, *, lasting: bool = True) -> None:
+        self.store = Store(data)
+        self.chats = Chats(self.store.database)
+        self.retriever = Retriever(self.store)
+        self._settlers: ThreadPoolExecutor | None = ThreadPoolExecutor(_SETTLERS, "settle")
+        if lasting:
+            self.store.indexes.keep_fresh()
+        else:
+            self.store.indexes.refresh()
+
+    def warm_up(self, settings: Settings) -> None:
+        """Loads the models now, so that the first question doesn't wait and a fault shows early."""
+        load_counter(settings, self.retriever.begin(settings).embedder.tokenizer)
+
+    def search(self, request: Request) -> Retrieval:
+        """Retrieval alone: the question is taken as it stands, even if it looks like a greeting."""
+        search = self.retriever.begin(request.settings, request.collections)
+        search.require_documents()
+        question = search.embed(Message(role="user", content=request.question))
+        return search.run(ChatState(exchanges=(Exchange(number=1, question=question),)))
+
+    def settle(self, key: ChatKey, settings: Settings) -> None:
+        """Starts the work that follows an answer: the summary, the profile and retention."""
+        name = settings.llm.summary_model
+
+        def work() -> None:
+            try:
+                self.chats.settle(key, settings, OpenAIChat(settings.llm, name) if name else None)
+            except Exception:
+                log.exception("The turn is stored, but the work that follows it failed.")
+
+        if self._settlers:
+            self._settlers.submit(work)
+        else:
+            work()
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[Self]:
+        """The same library, with chats that settle at once and leave nothing behind."""
+        with (
+            tempfile.TemporaryDirectory(prefix="ragctx-") as folder,
+            closing(Database(Path(folder, "chats.db"))) as database,
+        ):
+            twin = copy(self)
+            twin.chats, twin._settlers = Chats(database), None
+            yield twin
+
+    def close(self) -> None:
+        if self._settlers:
+            self._settlers.shutdown()
+        self.retriever.close()
+        self.store.close()

@@ -1,0 +1,31 @@
+"""The command line. Each command imports what it needs as it runs, so that starting is quick."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ragctx.errors import InputError, RagctxError, SettingsError
+from ui.cli import asking, library, measuring, serving
+
+app = typer.Typer(
+    help="Chat with your company's handbooks, and see why each answer was given.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (serving, library, asking, measuring):
+    app.add_typer(module.commands)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    logging.basicConfig(format="%(message)s")
+    for package in ("ragctx", "ingest", "ui"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="ragctx")
+    except RagctxError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError | SettingsError) else 1)

@@ -1,0 +1,29 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ragctx.settings import Settings
+
+Data = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The data folder. Default: your user's.")
+]
+Config = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The settings. Default: ragctx.toml in the data folder."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Collections = Annotated[
+    list[str] | None,
+    typer.Option("--collection", metavar="NAME", help="Search only here. May be repeated."),
+]
+
+
+def settings_for(data: Path | None, config: Path | None) -> "Settings":
+    from ragctx.settings import load_settings
+    from ragctx.store.folder import settings_file
+
+    return load_settings(config or settings_file(data))

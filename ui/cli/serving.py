@@ -1,0 +1,5 @@
+"""Commands that start the server."""
+
+import typer
+
+commands = typer.Typer()
