@@ -4,9 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ragctx.settings.section import AnyCase, Section
+from ragctx.settings.facts import Phrases
+from ragctx.settings.section import AnyCase, OptionalText, Section
 
 Mode = Literal["full", "window", "summary", "facts"]
+Preset = Literal["handbook", "task", "chat"]
 
 
 class ContextSettings(Section):
@@ -16,6 +18,24 @@ class ContextSettings(Section):
     """Tokens kept free for the answer. The rest of the window is the budget."""
     mode: Annotated[Literal["auto", Mode], AnyCase] = "auto"
     """How much history to show. auto picks each turn, by rules."""
+    preset: Annotated[Preset, AnyCase] = "handbook"
+    """Who gets the budget when it is short: the passages, the task or the chat."""
+    recent_turns: int = Field(4, ge=1, le=100)
+    """Turns shown word for word in the window and summary modes."""
+    summary_every: int = Field(4, ge=3, le=5)
+    """Turns that are summarised together."""
+    rules: OptionalText = None
+    """What the model is told first. Unset: answer from the passages, and cite them."""
+    hard_rules: Phrases = ()
+    """Rules that no message can override, and that are never dropped."""
+    tool_fields: dict[str, Phrases] = Field({})
+    """For each tool, the fields of its JSON result to keep, such as "order.status"."""
+    tool_bytes: int = Field(2000, ge=100, le=1_000_000)
+    """The most that is kept of one tool result."""
+    idle_minutes: float = Field(30, gt=0, le=1_000_000)
+    """A chat closes after this long without a message, and updates its user's profile."""
+    audit_days: float = Field(30, ge=0, le=36_500)
+    """How long the audit log keeps an entry."""
 
     @model_validator(mode="after")
     def _leaves_room_for_a_question(self) -> Self:

@@ -1,16 +1,87 @@
 """The schema of what a chat remembers about its user's situation."""
 
-from pydantic import Field
+import re
+from functools import cache
+from typing import Annotated, Literal, Self
 
-from ragctx.settings.section import Section
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from ragctx.settings.section import AnyCase, OptionalText, Section
+from ragctx.text import load_words
+
+# People leave out the brackets around a list of one.
+Phrases = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 class FactField(Section):
+    """One fact: a `pattern`, an enumeration of `values` or, with neither, free text."""
+
     description: str = ""
-    aliases: tuple[str, ...] = ()
-    pattern: str | None = None
-    values: dict[str, tuple[str, ...]] = Field({})
+    """What the fact means, for the model."""
+    aliases: Phrases = ()
+    """What users call it, as in "forget my order number" or "my address is ..."."""
+    pattern: OptionalText = None
+    """A regular expression that matches a whole value."""
+    values: dict[str, Phrases] = Field({})
+    """Each possible value, with its synonyms."""
+    personal: bool = False
+    """It describes the user: only "I am ..." sets it, and the profile keeps it."""
+    lifetime: Annotated[Literal["chat", "task"], AnyCase] = "chat"
+    """A task's fact belongs to its topic, and is suspended and resumed with it."""
+    confirm: bool = False
+    """A new value stays pending until the user confirms it."""
+    expires_minutes: float | None = Field(None, gt=0, le=10_000_000)
+    """After this long, the value has to be confirmed again."""
+    from_reply: bool = False
+    """The assistant's reply may set it too, as for the stage of a process."""
+
+    @field_validator("pattern")
+    @classmethod
+    def _is_a_regular_expression(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern and re.fullmatch(pattern, ""):
+                raise ValueError("must not match empty text")
+        except re.error as error:
+            raise ValueError(f"is not a regular expression ({error})") from None
+        return pattern
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _accept_a_list(cls, values: object) -> object:
+        return dict.fromkeys(values, ()) if isinstance(values, list) else values
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if self.pattern and self.values:
+            raise ValueError("has both pattern and values; keep one")
+        return self
 
 
 def default_facts() -> dict[str, FactField]:
-    return {}
+    """What decides which of a handbook's rules apply to its reader."""
+    return dict(_handbook_schema())
+
+
+@cache
+def _handbook_schema() -> dict[str, FactField]:
+    english, chinese = (load_words(__package__)[language] for language in ("en", "zh"))
+
+    def synonyms(name: str, key: str) -> list[str]:
+        both = english[name]["values"][key].split(",") + chinese[name]["values"][key].split()
+        return [synonym.strip() for synonym in both if synonym.strip()]
+
+    schema = {}
+    for name, field in english.items():
+        values = {key: synonyms(name, key) for key in field.get("values", ())}
+        # Whoever works in a city works in its country.
+        for country, cities in field.get("cities", {}).items():
+            for city in cities.split(", "):
+                values[country] += [city, *synonyms("office", city)]
+        schema[name] = FactField(
+            description=field["description"],
+            aliases=(*field["aliases"], *chinese[name]["aliases"]),
+            pattern="|".join(filter(None, (field.get("pattern"), chinese[name].get("pattern")))),
+            values={key: tuple(dict.fromkeys(words)) for key, words in values.items()},
+            personal=True,
+        )
+    return schema

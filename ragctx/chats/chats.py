@@ -1,0 +1,213 @@
+"""Stored chats. Any number of threads and processes may share them."""
+
+import builtins
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from ragctx.chats.profiles import Profiles
+from ragctx.errors import InputError
+from ragctx.memory import profile
+from ragctx.memory.facts import edit_fact
+from ragctx.memory.reading import read_message, reapplied, without_last_turn
+from ragctx.memory.state import ChatState, Message, now
+from ragctx.memory.summary import writing
+from ragctx.memory.summary.notes import shorten
+from ragctx.models.protocols import ChatModel
+from ragctx.settings import Settings
+from ragctx.store import audit, profiles
+from ragctx.store import chats as rows
+from ragctx.store.chat_tables import chats, turns
+from ragctx.store.chats import ChatKey
+from ragctx.store.database import Database
+
+_TITLE_BYTES = 90
+# Idle chats closed in one go. More clears a backlog sooner, and holds up other writers for longer.
+_CLOSING_BATCH = 20
+
+
+@dataclass(frozen=True)
+class ChatListing:
+    key: ChatKey
+    title: str
+    at: datetime.datetime
+
+
+class Chats:
+    def __init__(self, database: Database) -> None:
+        self.profiles = Profiles(database)
+        self._database = database
+        self._states = rows.StateReader()
+
+    def open(self, key: ChatKey, settings: Settings) -> ChatState:
+        """The chat's state, empty if it is new, with what its user's other chats left behind."""
+        others = chats.c.user == key.user, chats.c.agent == key.agent, chats.c.name != key.chat
+        with self._database.read() as connection:
+            row = rows.find(connection, key)
+            state = self._states.read(connection, row) if row else ChatState()
+        if not row:
+            self._close_idle(settings, chats.c.user == key.user)
+        with self._database.read() as connection:
+            remembered = {
+                "profile": profiles.read(connection, key.user),
+                "earlier_chats": profiles.earlier_chats(connection, *others),
+            }
+        return state.model_copy(update=remembered)
+
+    def recorded(self, key: ChatKey, message_id: str) -> dict[str, Any] | None:
+        """The record of the turn that a message with this id opened, if there was one."""
+        with self._database.read() as connection:
+            return _record_of(connection, key, message_id)
+
+    def save(
+        self,
+        key: ChatKey,
+        before: ChatState,
+        after: ChatState,
+        reply: Message,
+        record: dict[str, Any],
+        settings: Settings,
+    ) -> None:
+        """Stores a turn. `before` is what `open` gave, and `after` has read the question too.
+
+        If the chat has moved on since, the turn is applied to it as it is now.
+        """
+        question = after.exchanges[-1].question
+        title = shorten(question.content, _TITLE_BYTES)
+        with self._database.write() as connection:
+            row = rows.find_or_create(connection, key)
+            if row.version != before.version:
+                if _record_of(connection, key, question.id) is not None:
+                    return
+                newer = self._states.read(connection, row)
+                before = newer.model_copy(update={"profile": before.profile})
+                after = reapplied(after, before, settings)
+            state = read_message(after, reply, settings)
+            rows.add_turn(connection, row.id, state.exchanges[-1], record)
+            rows.update(connection, row.id, state, at=now(), closed=False, title=row.title or title)
+            trace = record.get("trace") or {}
+            choice = {name: trace.get(name) for name in ("mode", "mode_reason", "total", "budget")}
+            audit.log(connection, row.id, len(state.exchanges), "mode", **choice)
+            audit.log_changes(connection, row.id, before, state)
+
+    def settle(self, key: ChatKey, settings: Settings, model: ChatModel | None = None) -> None:
+        """The work that can wait until the answer is out. `model` writes the summary."""
+        if model:
+            self._review_summary(key, settings, model)
+        self._close_idle(settings)
+        with self._database.write() as connection:
+            audit.prune(connection, settings.context.audit_days)
+
+    def list(self, user: str, agent: str = "") -> builtins.list[ChatListing]:
+        """Newest first."""
+        query = sa.select(chats.c.name, chats.c.title, chats.c.at).order_by(chats.c.at.desc())
+        with self._database.read() as connection:
+            found = connection.execute(query.where(chats.c.user == user, chats.c.agent == agent))
+            return [ChatListing(ChatKey(user, name, agent), title, at) for name, title, at in found]
+
+    def records(self, key: ChatKey) -> builtins.list[dict[str, Any]]:
+        """Each turn's record, oldest first."""
+        query = sa.select(turns.c.record).join(chats).where(rows.matching(key))
+        with self._database.read() as connection:
+            return [*connection.scalars(query.order_by(turns.c.number))]
+
+    def audit_log(self, key: ChatKey) -> builtins.list[audit.AuditEntry]:
+        with self._database.read() as connection:
+            row = rows.find(connection, key)
+            return audit.entries(connection, row.id) if row else []
+
+    def rename(self, key: ChatKey, title: str) -> None:
+        if not title.strip():
+            raise InputError("The title is blank. Type one.")
+        with self._database.write() as connection:
+            renaming = chats.update().where(rows.matching(key))
+            connection.execute(renaming, {"title": shorten(title, _TITLE_BYTES)})
+
+    def close(self, key: ChatKey, settings: Settings) -> None:
+        """Keeps the chat's summary and updates the profile. A new message opens it again."""
+        with self._database.write() as connection:
+            row = rows.find(connection, key, lock=True)
+            if not row or row.closed:
+                return
+            state = self._states.read(connection, row)
+            changes: dict[str, Any] = {"closed": True, "learned": len(state.exchanges)}
+            if state.exchanges:
+                known = profiles.read(connection, key.user, lock=True)
+                learned = profile.learn(known, state, settings.facts, since=row.learned)
+                profiles.write(connection, key.user, learned)
+                changes["keepsake"] = profile.keepsake(state, settings.facts).model_dump(
+                    mode="json"
+                )
+            connection.execute(chats.update().where(chats.c.id == row.id), changes)
+
+    def undo_last(self, key: ChatKey) -> Message | None:
+        """Takes back the latest turn, and returns its question so that it can be asked again."""
+        with self._database.write() as connection:
+            row = rows.find(connection, key, lock=True)
+            if not row or not (state := self._states.read(connection, row)).exchanges:
+                return None
+            last = state.exchanges[-1]
+            turn = (turns.c.chat == row.id) & (turns.c.number == last.number)
+            connection.execute(turns.delete().where(turn))
+            learned = min(row.learned, last.number - 1)
+            rows.update(connection, row.id, without_last_turn(state), learned=learned)
+            audit.log(connection, row.id, last.number, "undo", message_id=last.question.id)
+            return last.question
+
+    def edit_fact(self, key: ChatKey, name: str, text: str | None, settings: Settings) -> None:
+        """Sets a fact, or erases it if `text` is None. The profile follows when the chat closes."""
+        with self._database.write() as connection:
+            row = rows.find_or_create(connection, key)
+            known = profiles.read(connection, key.user)
+            before = self._states.read(connection, row).model_copy(update={"profile": known})
+            after = edit_fact(before, name, text, settings)
+            rows.update(connection, row.id, after, at=now(), closed=False, keepsake=sa.null())
+            audit.log_changes(connection, row.id, before, after)
+
+    def delete(self, key: ChatKey) -> None:
+        """Deletes a chat with its turns, its kept summary and its audit entries."""
+        with self._database.write() as connection:
+            self._delete(connection, rows.matching(key))
+
+    def erase_user(self, user: str) -> None:
+        """Deletes all of a user's chats, with every agent, and the profile."""
+        with self._database.write() as connection:
+            self._delete(connection, chats.c.user == user)
+            profiles.write(connection, user, ())
+
+    def _delete(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+        for chat in connection.scalars(chats.delete().where(which).returning(chats.c.id)).all():
+            self._states.forget(chat)
+
+    def _close_idle(self, settings: Settings, *conditions: sa.ColumnElement[bool]) -> None:
+        cutoff = now() - datetime.timedelta(minutes=settings.context.idle_minutes)
+        query = sa.select(chats.c.user, chats.c.name, chats.c.agent).order_by(chats.c.at)
+        idle = query.where(~chats.c.closed, chats.c.at < cutoff, *conditions).limit(_CLOSING_BATCH)
+        with self._database.read() as connection:
+            keys = [ChatKey(*row) for row in connection.execute(idle)]
+        for key in keys:
+            self.close(key, settings)
+
+    def _review_summary(self, key: ChatKey, settings: Settings, model: ChatModel) -> None:
+        batch = writing.unreviewed(self.open(key, settings), settings)
+        if not batch:
+            return
+        # The model is slow, so it works outside any transaction, and the chat may move on.
+        notes = writing.write_notes(batch, model, settings)
+        with self._database.write() as connection:
+            if not (row := rows.find(connection, key, lock=True)):
+                return
+            before, last = self._states.read(connection, row), batch[-1]
+            still_stands = before.exchanges[last.number - 1 : last.number] == (last,)
+            if still_stands and before.summary.reviewed < last.number:
+                after = writing.adopt(before, batch, notes, settings)
+                rows.update(connection, row.id, after)
+                audit.log_changes(connection, row.id, before, after)
+
+
+def _record_of(connection: sa.Connection, key: ChatKey, message_id: str) -> dict[str, Any] | None:
+    query = sa.select(turns.c.record).join(chats).where(rows.matching(key))
+    record: dict[str, Any] | None = connection.scalar(query.where(turns.c.message_id == message_id))
+    return record

@@ -1,0 +1,136 @@
+"""A prompt in the making: its pieces, what they cost, and what has been taken out."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+from ragctx.context.budget import PRESETS, Layer
+from ragctx.context.trace import Drop
+from ragctx.models.protocols import TokenCounter
+from ragctx.settings.context import ContextSettings
+from ragctx.text import sentences
+
+# What chat templates add around each message, and before the reply.
+MESSAGE_TOKENS = 4
+REPLY_TOKENS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """What is kept or dropped as one. Only its `body` is clipped, so a fence stays closed."""
+
+    layer: Layer
+    what: str
+    body: str
+    opening: str = ""
+    closing: str = "\n"
+    position: float = 0
+    rank: float = 0
+    """Within a layer, the lowest rank goes first."""
+    essential: bool = False
+    """It goes only when nothing else is left to drop."""
+    turn: int = 0
+    role: Literal["user", "assistant"] | None = None
+    clipped: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.opening + self.body + self.closing
+
+
+class Draft:
+    def __init__(
+        self, settings: ContextSettings, counter: TokenCounter, words: dict[str, Any]
+    ) -> None:
+        self.budget = settings.budget
+        self.counter = counter
+        self.words = words
+        self.layers: dict[Layer, dict[Piece, int]] = {layer: {} for layer in get_args(Layer)}
+        self.dropped: list[Drop] = []
+        self.folded: dict[int, str] = {}
+        """Why each turn that the mode would have shown is not shown."""
+        self.stand_ins: dict[int, list[Piece]] = defaultdict(list)
+        """The notes and recollections that join the draft if their turn is folded."""
+        self.framing = 2 * MESSAGE_TOKENS + REPLY_TOKENS
+        self._shares = PRESETS[settings.preset]
+        self._used = dict.fromkeys(self.layers, 0)
+        self._frames: dict[Layer, int] = {}
+
+    def frame(self, layer: Layer) -> tuple[str, str]:
+        """What stands before and after a layer's pieces."""
+        if layer == "recalled":
+            return "<earlier>\n", "</earlier>\n\n"
+        heading = self.words["headings"].get(layer)
+        return f"{heading}\n" if heading else "", "" if layer in ("recent", "question") else "\n"
+
+    def used(self, layer: Layer) -> int:
+        if not self.layers[layer]:
+            return 0
+        if layer not in self._frames:
+            self._frames[layer] = self.counter.count("".join(self.frame(layer)))
+        return self._used[layer] + self._frames[layer]
+
+    def floor(self, layer: Layer) -> int:
+        return self.budget * self._shares[layer].floor // 100
+
+    def cap(self, layer: Layer) -> int:
+        return self.budget * self._shares[layer].cap // 100
+
+    @property
+    def excess(self) -> int:
+        return sum(map(self.used, self.layers)) + self.framing - self.budget
+
+    def add(self, piece: Piece, tokens: int | None = None) -> None:
+        tokens = self.counter.count(piece.text) if tokens is None else tokens
+        tokens += MESSAGE_TOKENS if piece.layer == "recent" else 0
+        self.layers[piece.layer][piece] = tokens
+        self._used[piece.layer] += tokens
+
+    def drop(self, piece: Piece, why: str) -> None:
+        self._note(piece.what, piece.layer, why, self._remove(piece))
+
+    def clip(self, piece: Piece, tokens: int, why: str) -> bool:
+        """Cuts a piece to whole sentences within `tokens`, unless not even one would be left."""
+        mark = self.words["clipped"]
+        room = tokens - self.counter.count(piece.opening + mark + piece.closing)
+        body = leading_sentences(piece.body.removesuffix(mark), room, self.counter)
+        shorter = replace(piece, body=body + mark, clipped=True)
+        if not body or self.counter.count(shorter.text) >= self.counter.count(piece.text):
+            return False
+        before = self._remove(piece)
+        self.add(shorter)
+        freed = before - self.layers[piece.layer][shorter]
+        self._note(f"the end of {piece.what}", piece.layer, why, freed)
+        return True
+
+    def fold(self, turns: Iterable[int], why: str) -> None:
+        """Takes whole turns out, so that the roles keep alternating."""
+        folded = sorted(turns)
+        first, last = folded[0], folded[-1]
+        pieces = [piece for piece in self.layers["recent"] if first <= piece.turn <= last]
+        what = f"turn {first}" if first == last else f"turns {first} to {last}"
+        self._note(what, "recent", why, sum(map(self._remove, pieces)))
+        for turn in folded:
+            self.folded[turn] = why
+            for piece in self.stand_ins.pop(turn, ()):
+                self.add(piece)
+
+    def _remove(self, piece: Piece) -> int:
+        tokens = self.layers[piece.layer].pop(piece)
+        self._used[piece.layer] -= tokens
+        return tokens
+
+    def _note(self, what: str, layer: Layer, why: str, tokens: int) -> None:
+        self.dropped.append(Drop(what=what, layer=layer, why=why, tokens=tokens))
+
+
+def leading_sentences(text: str, tokens: int, counter: TokenCounter) -> str:
+    """As many of the first sentences of `text` as fit in `tokens`."""
+    kept = ""
+    for sentence in sentences(text):
+        tokens -= counter.count(sentence)
+        if tokens < 0:
+            break
+        kept += sentence
+    return kept.rstrip()

@@ -1,0 +1,118 @@
+"""Versions of facts: adding one, and telling which old values are no longer true."""
+
+import datetime
+import re
+from collections.abc import Mapping
+
+from ragctx.errors import InputError
+from ragctx.memory import phrases
+from ragctx.memory.facts.values import MAX_VALUE_CHARACTERS, any_of, as_value, spellings
+from ragctx.memory.state import Change, ChatState, Fact, Message, Origin
+from ragctx.settings import Settings
+from ragctx.settings.facts import FactField
+
+# More keeps stale values out of recall for longer, and makes every stored state larger.
+MAX_VERSIONS = 100
+
+Schema = Mapping[str, FactField]
+
+
+def known_value(state: ChatState, name: str) -> str | None:
+    """The value that a message could correct: the chat's, even if pending, or the profile's."""
+    fact = state.current_facts.get(name)
+    return fact.value if fact else state.fact_values.get(name)
+
+
+def record(
+    state: ChatState,
+    schema: Schema,
+    name: str,
+    value: str | None,
+    change: Change,
+    source: Message,
+    origin: Origin = "rules",
+) -> ChatState:
+    """Adds a version, and takes the value that it replaces out of the summary."""
+    field, old = schema[name], known_value(state, name)
+    is_risky = field.confirm and change in ("stated", "corrected") and origin != "edit"
+    fact = Fact(
+        name=name,
+        value=value,
+        pending=is_risky or change == "expired",
+        change=change,
+        origin=origin,
+        version=1 + max((f.version for f in state.facts if f.name == name), default=0),
+        turn=len(state.exchanges),
+        message_id=source.id,
+        at=source.at,
+        of_task=field.lifetime == "task",
+    )
+    history = (*state.facts, fact)
+    kept = (f for f in history[:-MAX_VERSIONS] if f is state.current_facts.get(f.name))
+    state = state.model_copy(update={"facts": (*kept, *history[-MAX_VERSIONS:])})
+    if not old or old == value:
+        return state
+    stale = spellings(field, old)
+    notes = tuple(n for n in state.summary.notes if not any_of(stale).search(n.text))
+    if notes != state.summary.notes:
+        changes = {"notes": notes, "version": state.summary.version + 1}
+        state = state.model_copy(update={"summary": state.summary.model_copy(update=changes)})
+    # Leaving Canada is leaving Toronto, since the schema lists Toronto under Canada.
+    for other in schema:
+        if other != name and known_value(state, other) in stale[1:]:
+            state = record(state, schema, other, None, "retracted", source, origin)
+    return state
+
+
+def expire(state: ChatState, schema: Schema, message: Message) -> ChatState:
+    for name, fact in state.current_facts.items():
+        minutes = schema[name].expires_minutes if name in schema else None
+        is_old = minutes and message.at - fact.at >= datetime.timedelta(minutes=minutes)
+        if is_old and fact.value and not fact.pending:
+            state = record(state, schema, name, fact.value, "expired", message)
+    return state
+
+
+def edit_fact(state: ChatState, name: str, text: str | None, settings: Settings) -> ChatState:
+    """The state with a fact set by hand, or erased if `text` is None."""
+    source = Message(role="user", content="", id="")
+    if text is None:
+        schema = {name: FactField(), **settings.facts}
+        is_known = known_value(state, name)
+        return record(state, schema, name, None, "retracted", source, "edit") if is_known else state
+    change: Change = "corrected" if known_value(state, name) else "stated"
+    value = checked_value(settings.facts, name, text)
+    return record(state, settings.facts, name, value, change, source, "edit")
+
+
+def checked_value(schema: Schema, name: str, text: str) -> str:
+    if name not in schema:
+        raise InputError(f"There is no fact called {name!r}. Use one of: {', '.join(schema)}.")
+    field = schema[name]
+    if value := as_value(field, text):
+        return value
+    remedy = f"Write 1 to {MAX_VALUE_CHARACTERS} characters"
+    if field.values:
+        remedy = f"Use one of: {', '.join(field.values)}"
+    elif field.pattern:
+        remedy = f"It must match {field.pattern}"
+    raise InputError(f"{text[:MAX_VALUE_CHARACTERS]!r} is not a value of {name}. {remedy}.")
+
+
+def former_values(state: ChatState, schema: Schema) -> list[tuple[int, re.Pattern[str]]]:
+    """Each corrected or retracted value: the turn that ended it, and how it may be spelled."""
+    former = []
+    latest: dict[tuple[str, int], str | None] = {}
+    current = state.current_facts
+    for fact in state.facts:
+        key = fact.name, state.topic_of(fact.turn) if fact.of_task else 0
+        old, latest[key] = latest.get(key), fact.value
+        is_back = fact.name in current and current[fact.name].value == old
+        if old and old != fact.value and not is_back:
+            former.append((fact.turn, any_of(spellings(schema.get(fact.name), old))))
+    return former
+
+
+def is_outdated(text: str, turn: int, former: list[tuple[int, re.Pattern[str]]]) -> bool:
+    """Whether `text`, said in `turn`, holds one of the `former_values`."""
+    return any(turn <= ended and value.search(phrases.plain(text)) for ended, value in former)

@@ -1,0 +1,103 @@
+"""Where a text holds a value of a fact."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ragctx.memory import phrases
+from ragctx.settings.facts import FactField
+from ragctx.text import letters, phrase_pattern, sentences
+
+MAX_VALUE_CHARACTERS = 200
+
+_WORD_CHARACTER = re.compile("[A-Za-z0-9]{2}")
+
+
+@dataclass(frozen=True)
+class Mention:
+    name: str
+    value: str
+    start: int
+    end: int
+
+
+def find_values(name: str, field: FactField, text: str) -> list[Mention]:
+    """Each value of the field in `text`, which is in its `phrases.plain` form."""
+    if field.values:
+        found = _enumerated(field, text)
+    elif field.pattern:
+        found = _matching(field.pattern, text)
+    else:
+        found = _introduced(name, field, text)
+    return [Mention(name, value, start, end) for value, start, end in found]
+
+
+def as_value(field: FactField, text: str) -> str | None:
+    """The value that all of `text` spells, or None if the field can't hold it."""
+    text = " ".join(phrases.plain(text).split())
+    if field.values:
+        return _synonyms(tuple(field.values.items()))[1].get(letters(text))
+    if field.pattern:
+        return next(
+            (v for v, *span in _matching(field.pattern, text) if span == [0, len(text)]), None
+        )
+    return text if 0 < len(text) <= MAX_VALUE_CHARACTERS else None
+
+
+def spellings(field: FactField | None, value: str) -> tuple[str, ...]:
+    return (value, *field.values.get(value, ())) if field else (value,)
+
+
+def names_of(name: str, field: FactField) -> re.Pattern[str]:
+    return any_of((name.replace("_", " "), *field.aliases))
+
+
+@lru_cache(maxsize=512)
+def any_of(words: tuple[str, ...]) -> re.Pattern[str]:
+    return phrase_pattern(map(phrases.plain, words))
+
+
+@lru_cache(maxsize=128)
+def _synonyms(
+    values: tuple[tuple[str, tuple[str, ...]], ...],
+) -> tuple[re.Pattern[str], dict[str, str]]:
+    keys = {word: key for key, synonyms in values for word in (*synonyms, key.replace("_", " "))}
+    return any_of(tuple(keys)), {letters(word): key for word, key in keys.items()}
+
+
+def _enumerated(field: FactField, text: str) -> Iterator[tuple[str, int, int]]:
+    pattern, keys = _synonyms(tuple(field.values.items()))
+    # Trying hundreds of synonyms at each position is slow, and most texts hold none.
+    bare = letters(text)
+    if any(word in bare for word in keys):
+        for match in pattern.finditer(text):
+            if key := keys.get(letters(match[0])):
+                yield key, *match.span()
+
+
+def _matching(pattern: str, text: str) -> Iterator[tuple[str, int, int]]:
+    pattern = pattern.removeprefix("^").removesuffix("$")
+    for match in re.finditer(pattern, text, re.IGNORECASE):
+        value, (start, end) = match[0], match.span()
+        edges = text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1]
+        if not value or any(map(_WORD_CHARACTER.fullmatch, edges)):
+            continue
+        if not re.compile(pattern).match(text, start):
+            # "so12345" is a code typed carelessly, but any short word would match [A-Z]{3}.
+            if not any(map(str.isdigit, value)):
+                continue
+            value = value.upper() if re.fullmatch(pattern, value.upper()) else value.lower()
+        yield value, start, end
+
+
+def _introduced(name: str, field: FactField, text: str) -> Iterator[tuple[str, int, int]]:
+    names = f"(?:{names_of(name, field).pattern})"
+    setting = phrases.source("set_value").replace(phrases.NAME, names)
+    opening = phrases.pattern(rf"(?:{setting}|{names} ?(?:<is_value>:?|[:=])) ?")
+    for match in opening.finditer(text):
+        rest = "".join(sentences(text[match.end() :])[:1])
+        value = phrases.pattern("<value_end>").split(rest)[0].rstrip(" \n.。!,;")
+        complaint = phrases.pattern("<wrong>|<denial> ").match(value)
+        if as_value(field, value) and not complaint and not phrases.asks(value):
+            yield value, match.end(), match.end() + len(value)

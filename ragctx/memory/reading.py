@@ -1,0 +1,110 @@
+"""Read one message into a chat's state."""
+
+from ragctx.errors import InputError
+from ragctx.memory import tools, topics
+from ragctx.memory.facts import refining, rules
+from ragctx.memory.facts.ledger import known_value, record
+from ragctx.memory.state import ChatState, Exchange, Message
+from ragctx.memory.summary import merging
+from ragctx.models.protocols import ChatModel
+from ragctx.settings import Settings
+
+
+def read_message(
+    state: ChatState,
+    message: Message,
+    settings: Settings | None = None,
+    *,
+    model: ChatModel | None = None,
+) -> ChatState:
+    """The state after `message`; `state` itself is left as it was.
+
+    A user's message opens an exchange, the assistant's completes it, and a tool's adds a result
+    to it. `model` may fill in facts and topics that the rules leave open, and may fail freely.
+    """
+    settings = settings or Settings()
+    if _was_read(state, message.id):
+        return state
+    if message.role == "user":
+        return _read_question(state, message, settings, model)
+    if not state.exchanges:
+        raise InputError(
+            f"A chat can't start with a {message.role} message. Read the user's first."
+        )
+    if message.role == "assistant":
+        return _read_reply(state, message, settings)
+    results = tools.add_result(state.tools, message, len(state.exchanges), settings.context)
+    return state.model_copy(update={"tools": results})
+
+
+def reapplied(stale: ChatState, newer: ChatState, settings: Settings) -> ChatState:
+    """`newer`, having read the latest question of `stale` and what was found out for it."""
+    question = stale.exchanges[-1].question
+    state = read_message(newer, question, settings)
+    for fact in stale.facts:
+        is_found = fact.message_id == question.id and fact.origin == "model"
+        if is_found and not known_value(state, fact.name):
+            state = record(
+                state, settings.facts, fact.name, fact.value, "stated", question, "model"
+            )
+    turn = len(state.exchanges)
+    own = [
+        r.model_copy(update={"turn": turn}) for r in stale.tools if r.turn == len(stale.exchanges)
+    ]
+    return state.model_copy(update={"tools": (*state.tools, *own)})
+
+
+def without_last_turn(state: ChatState) -> ChatState:
+    """The state as if the latest question had not been asked. Facts edited by hand stay."""
+    turn, summary = len(state.exchanges) - 1, state.summary
+    if summary.through > turn:
+        changes = {
+            "version": summary.version + 1,
+            "through": turn,
+            "reviewed": min(summary.reviewed, turn),
+            "notes": tuple(note for note in summary.notes if note.turn <= turn),
+        }
+        summary = summary.model_copy(update=changes)
+    return state.model_copy(
+        update={
+            "exchanges": state.exchanges[:-1],
+            "facts": tuple(f for f in state.facts if f.turn <= turn or f.origin == "edit"),
+            "ignored": (),
+            "summary": summary,
+            "tools": (),
+        }
+    )
+
+
+def _was_read(state: ChatState, message_id: str) -> bool:
+    return any(result.message_id == message_id for result in state.tools) or any(
+        exchange.question.id == message_id or (exchange.reply and exchange.reply.id == message_id)
+        for exchange in state.exchanges
+    )
+
+
+def _read_question(
+    state: ChatState, question: Message, settings: Settings, model: ChatModel | None
+) -> ChatState:
+    if not question.content.strip():
+        raise InputError("The message is blank. Type a question.")
+    # A caller that never passes replies still gets its turns summarised.
+    state = merging.advance(state, settings)
+    exchange = Exchange(
+        number=len(state.exchanges) + 1,
+        question=question,
+        understanding=topics.understand(state.exchanges, question, model),
+    )
+    results = tools.carried_into(exchange.number, state.tools)
+    state = state.model_copy(update={"exchanges": (*state.exchanges, exchange), "tools": results})
+    state = rules.read_question(state, settings.facts)
+    return refining.refine(state, settings.facts, model) if model else state
+
+
+def _read_reply(state: ChatState, reply: Message, settings: Settings) -> ChatState:
+    exchange = state.exchanges[-1]
+    if exchange.reply:
+        raise InputError("The latest question has a reply already. Read a user's message first.")
+    exchanges = (*state.exchanges[:-1], exchange.model_copy(update={"reply": reply}))
+    state = state.model_copy(update={"exchanges": exchanges})
+    return merging.advance(rules.read_reply(state, settings.facts, reply), settings)

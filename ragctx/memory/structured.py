@@ -1,0 +1,47 @@
+"""Ask a model for JSON of a known shape."""
+
+import logging
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from ragctx.errors import ModelError
+from ragctx.models.protocols import ChatModel, PromptMessage, complete
+
+Shape = TypeVar("Shape")
+
+_RETRY = "That was not the JSON object asked for ({problem}). Reply with that object alone."
+
+logger = logging.getLogger(__name__)
+
+
+def ask_json(
+    model: ChatModel,
+    instruction: str,
+    text: str,
+    shape: TypeAdapter[Shape],
+    *,
+    limit: int,
+    timeout_s: float,
+) -> Shape | None:
+    """The model's answer, after one retry if it is malformed. None if it fails."""
+    messages = [
+        PromptMessage(role="system", content=instruction),
+        PromptMessage(role="user", content=text),
+    ]
+    for _ in range(2):
+        try:
+            reply = complete(model, messages, limit=limit, timeout_s=timeout_s)
+        except ModelError as error:
+            logger.warning("Going on without the model: %s", error)
+            return None
+        # Models wrap JSON in prose and code fences.
+        body = reply.rpartition("</think>")[2]
+        try:
+            return shape.validate_json(body[body.find("{") : body.rfind("}") + 1])
+        except ValidationError as error:
+            retry = _RETRY.format(problem=error.errors()[0]["msg"])
+        messages.append(PromptMessage(role="assistant", content=reply or "{"))
+        messages.append(PromptMessage(role="user", content=retry))
+    logger.warning("Going on without the model: it gave no valid JSON in two tries.")
+    return None

@@ -1,0 +1,84 @@
+"""The tables of chats, profiles and the audit log."""
+
+import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from ragctx.store.database import Json, metadata
+
+
+class Time(sa.TypeDecorator[datetime.datetime]):
+    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and value.astimezone(datetime.UTC)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and value.replace(tzinfo=value.tzinfo or datetime.UTC)
+
+
+chats = sa.Table(
+    "chats",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    # Random, not counted, so that a chat deleted and begun again never repeats a version.
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("at", Time, nullable=False),
+    # The ChatState without its exchanges, which grow and so have rows of their own.
+    sa.Column("state", Json, nullable=False),
+    sa.Column("closed", sa.Boolean, nullable=False),
+    # The last turn from which the profile has learned.
+    sa.Column("learned", sa.Integer, nullable=False),
+    sa.Column("keepsake", Json),
+    sa.UniqueConstraint("user", "agent", "name"),
+    sa.Index("ix_chats_idle", "closed", "at"),
+    sqlite_autoincrement=True,
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("chat", sa.ForeignKey("chats.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("message_id", sa.Text, nullable=False),
+    sa.Column("at", Time, nullable=False, index=True),
+    sa.Column("exchange", Json, nullable=False),
+    sa.Column("record", Json, nullable=False),
+    sa.UniqueConstraint("chat", "number"),
+    sa.UniqueConstraint("chat", "message_id"),
+    sqlite_autoincrement=True,
+)
+
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    sa.Column("user", sa.Text, primary_key=True),
+    sa.Column("entries", Json, nullable=False),
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("chat", sa.ForeignKey("chats.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("turn", sa.Integer, nullable=False),
+    sa.Column("at", Time, nullable=False, index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("detail", Json, nullable=False),
+)
+
+
+def insert_if_absent(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
+    """Of two writers that create one row at once, neither fails."""
+    insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+    connection.execute(insert(table).values(**values).on_conflict_do_nothing())

@@ -1,0 +1,36 @@
+"""What is kept about a user between chats."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from ragctx.memory.state import EarlierChat, ProfileEntry
+from ragctx.store.chat_tables import chats, insert_if_absent, profiles
+
+# How far back "as I said last time" reaches. Each of these is read on every turn.
+EARLIER_CHATS = 10
+
+
+def read(connection: sa.Connection, user: str, *, lock: bool = False) -> tuple[ProfileEntry, ...]:
+    query = sa.select(profiles.c.entries).where(profiles.c.user == user)
+    if lock:
+        insert_if_absent(connection, profiles, user=user, entries=[])
+        query = query.with_for_update()
+    return tuple(map(ProfileEntry.model_validate, connection.scalar(query) or ()))
+
+
+def write(connection: sa.Connection, user: str, entries: Iterable[ProfileEntry]) -> None:
+    """Replaces a profile that was read with `lock`."""
+    data = [entry.model_dump(mode="json") for entry in entries]
+    if data:
+        connection.execute(profiles.update().where(profiles.c.user == user), {"entries": data})
+    else:
+        connection.execute(profiles.delete().where(profiles.c.user == user))
+
+
+def earlier_chats(
+    connection: sa.Connection, *conditions: sa.ColumnElement[bool]
+) -> tuple[EarlierChat, ...]:
+    query = sa.select(chats.c.keepsake).where(chats.c.keepsake.is_not(None), *conditions)
+    newest = query.order_by(chats.c.at.desc()).limit(EARLIER_CHATS)
+    return tuple(map(EarlierChat.model_validate, connection.scalars(newest)))
