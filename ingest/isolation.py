@@ -50,10 +50,11 @@ class Parser:
         return reply
 
     def _ask(self, path: Path) -> Reading | UnreadableError:
-        if self._worker is None or self._worker.poll() is not None:
-            self._start()
         worker = self._worker
-        assert worker and worker.stdin and worker.stdout
+        if worker is None or worker.poll() is not None:
+            worker = self._start()
+        assert worker.stdin
+        assert worker.stdout
         deadline = threading.Timer(self._seconds, worker.kill)
         deadline.start()
         try:
@@ -79,7 +80,7 @@ class Parser:
             )
         return reply
 
-    def _start(self) -> None:
+    def _start(self) -> subprocess.Popen[bytes]:
         self._stop()
         # Not multiprocessing, which would fork a threaded caller or run its main script again.
         self._worker = subprocess.Popen(
@@ -94,6 +95,7 @@ class Parser:
         assert self._worker.stdout
         if not self._worker.stdout.read(1):
             raise RagctxError("The process that reads files did not start. Reinstall ragctx.")
+        return self._worker
 
     def _stop(self) -> None:
         worker, self._worker = self._worker, None

@@ -55,7 +55,8 @@ def _moment(value: datetime.date, tokens: list[str]) -> str:
         "yy": f"{value:%y}", "yyyy": f"{value:%Y}", "mm": f"{value:%m}", "mmm": f"{value:%b}",
         "mmmm": f"{value:%B}", "dd": f"{value:%d}", "ddd": f"{value:%a}", "dddd": f"{value:%A}",
         "hh": hour, "nn": f"{value:%M}", "ss": f"{value:%S}", "am/pm": f"{value:%p}",
-        "上午/下午": "上午" if f"{value:%H}" < "12" else "下午", "aaa": weekday, "aaaa": f"星期{weekday}",
+        "上午/下午": "上午" if f"{value:%H}" < "12" else "下午",
+        "aaa": weekday, "aaaa": f"星期{weekday}",
     }  # fmt: skip
     fields |= {code: str(int(fields[code * 2])) for code in "mdhns"}
     shown = ""

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ingest import limits
 from ingest.readers.outline import Heading, Part, flatten
@@ -45,7 +45,17 @@ def is_layout(contents: Sequence[Sequence[Sequence[Part]]]) -> bool:
 
 def table_parts(cells: Iterable[Cell], title: str = "") -> list[Part]:
     """One table, with the notes above and within it as paragraphs."""
-    return list(_parts(_rows(cells), title))
+    rows = _rows(cells)
+    # Reports stack several tables in one frame, each under a band and its own column names.
+    tops = [
+        top
+        for top in range(_header_start(rows) + 1, len(rows) - 2)
+        if _is_band(rows[top]) and _names_columns(rows[top + 1], rows[top + 2 : top + 4])
+    ]
+    pieces = (rows[top:bottom] for top, bottom in pairwise([0, *tops, len(rows)]))
+    return [
+        part for piece in pieces for part in _parts(_rows(_cells(piece)) if tops else piece, title)
+    ]
 
 
 def sheet_parts(cells: Iterable[Cell]) -> list[Part]:
@@ -63,11 +73,7 @@ def sheet_parts(cells: Iterable[Cell]) -> list[Part]:
             tables.append(block)
         else:
             tables[-1] += block
-    return [
-        part
-        for rows in tables
-        for part in table_parts({cell: None for row in rows for cell in row if cell})
-    ]
+    return [part for rows in tables for part in table_parts(_cells(rows))]
 
 
 def _rows(cells: Iterable[Cell]) -> list[_Row]:
@@ -91,32 +97,38 @@ def _distinct(row: _Row) -> list[Cell]:
     return [cell for cell in dict.fromkeys(row) if cell]
 
 
+def _cells(rows: list[_Row]) -> list[Cell]:
+    return _distinct([cell for row in rows for cell in row])
+
+
 def _is_figure(cell: Cell | None) -> bool:
     return bool(cell and _FIGURE.fullmatch(cell.text))
+
+
+def _ends_in_colon(cell: Cell) -> bool:
+    return cell.text.endswith((":", "："))
 
 
 def _is_stressed(row: _Row) -> bool:
     return all(cell.is_stressed for cell in _distinct(row))
 
 
-def _starts_table(block: list[_Row], before: list[_Row]) -> bool:
-    """Whether the block opens with column names of its own."""
-    below = [row for row in block if len(_distinct(row)) > 1]
-    above = next((row for row in reversed(before) if len(_distinct(row)) > 1), None)
-    if above is None or len(below) < 2:
+def _names_columns(row: _Row, below: list[_Row]) -> bool:
+    """Whether a row is plainly a header: bold over plain rows, or words over figures."""
+    if len(_distinct(row)) < 2 or not below:
         return False
-    names, first = below[:2]
-    if _is_stressed(names) and not _is_stressed(first):
+    if _is_stressed(row) and not _is_stressed(below[0]):
         return True
-    names_figures = any(_is_figure(cell) for cell in (*above, *first))
-    return (
-        names_figures
-        and not any(map(_is_figure, names))
-        and (
-            any(name and _is_figure(old) for name, old in zip(names, above, strict=True))
-            or block[0] is not names
-        )
-    )
+    under = [cell for other in below for name, cell in zip(row, other, strict=True) if name]
+    return not any(map(_is_figure, row)) and any(map(_is_figure, under))
+
+
+def _starts_table(block: list[_Row], before: list[_Row]) -> bool:
+    """Whether rows that follow a gap open with column names of their own."""
+    rows = [row for row in block if len(_distinct(row)) > 1]
+    above = [_distinct(row) for row in before if len(_distinct(row)) > 1]
+    has_table_above = any(len(cells) > 2 or not _ends_in_colon(cells[0]) for cells in above)
+    return has_table_above and bool(rows) and _names_columns(rows[0], rows[1:3])
 
 
 def _parts(rows: list[_Row], caption: str) -> Iterator[Part]:
@@ -132,6 +144,8 @@ def _parts(rows: list[_Row], caption: str) -> Iterator[Part]:
 
     used = [any(column) for column in zip(*rows[start:], strict=True)]
     rows = [[cell for cell, keep in zip(row, used, strict=True) if keep] for row in rows[start:]]
+    if _is_group_row(rows):
+        rows[0] = list(accumulate(rows[0], lambda left, cell: cell or left))
     height = _header_height(rows)
     columns = tuple(
         " ".join(cell.text for cell in _distinct([row[index] for row in rows[:height]]))
@@ -155,26 +169,35 @@ def _header_start(rows: list[_Row]) -> int:
         after = rows[index + 1] if index + 1 < len(rows) else row
         is_apart = max(cell.row for cell in _distinct(after)) > cells[0].row + cells[0].rows
         is_field = len(cells) == 2 < widest and row.count(None) > 0
-        if not (is_field and (is_apart or cells[0].text.endswith((":", "：")))):
+        if not (is_field and (is_apart or _ends_in_colon(cells[0]))):
             return index
     return len(rows)
+
+
+def _is_group_row(rows: list[_Row]) -> bool:
+    """Whether the first row names groups of columns without merging its cells, as in a CSV."""
+    has_gaps = None in rows[0][1:]
+    return has_gaps and len(rows) > 2 and all(rows[1]) and _names_columns(rows[1], rows[2:4])
 
 
 def _header_height(rows: list[_Row]) -> int:
     if len(rows[0]) == 2 and all(_is_labelled_value(row) for row in rows[:2]):
         return 0
-    height = 1
-    while height < min(HEADER_ROWS, len(rows) - 1) and _subdivides(rows[height], rows[height - 1]):
-        height += 1
-    return height
+    most = max(1, min(HEADER_ROWS, len(rows) - 1))
+    ends = (top for top in range(1, most) if not _subdivides(rows[top], rows[top - 1], top == 1))
+    return next(ends, most)
 
 
 def _is_labelled_value(row: _Row) -> bool:
     label, value = row
-    return bool(label and value and label.is_stressed and not value.is_stressed)
+    if not label or not value or label is value:
+        return False
+    return _ends_in_colon(label) != _ends_in_colon(value) or (
+        label.is_stressed and not value.is_stressed
+    )
 
 
-def _subdivides(row: _Row, above: _Row) -> bool:
+def _subdivides(row: _Row, above: _Row, is_second: bool) -> bool:
     """Whether the row names the columns under a merged name, rather than holding data."""
     splits = any(
         left and left is right and lower_left is not lower_right
@@ -182,8 +205,10 @@ def _subdivides(row: _Row, above: _Row) -> bool:
             pairwise(above), pairwise(row), strict=True
         )
     )
-    has_no_label = not row[0] or row[0] is above[0] or not above[0]
-    return splits and (has_no_label or _is_stressed(row) or not any(map(_is_figure, row)))
+    has_no_label = not row[0] or row[0] is above[0]
+    if not splits or has_no_label:
+        return splits
+    return is_second and (not above[0] or _is_stressed(row) or not any(map(_is_figure, row)))
 
 
 def _groups(rows: list[_Row], columns: tuple[str, ...], title: str) -> Iterator[Part]:
@@ -192,7 +217,7 @@ def _groups(rows: list[_Row], columns: tuple[str, ...], title: str) -> Iterator[
     label = ""
     for row, after in pairwise([*rows, []]):
         if not _is_band(row):
-            group.append(_texts(row))
+            group.append(_texts(row, columns))
         if group and (not after or _is_band(after)):
             yield Table(columns, tuple(group), " – ".join(filter(None, (title, label))))
             group = []
@@ -212,8 +237,12 @@ def _is_band(row: _Row) -> bool:
     return len(cells) == 1 and (None not in row or is_lone_label)
 
 
-def _texts(row: _Row) -> tuple[str, ...]:
-    return tuple(
-        cell.text if cell and (cell is not left or len(cell.text) <= LABEL_CHARS) else ""
-        for left, cell in pairwise([None, *row])
-    )
+def _texts(row: _Row, columns: tuple[str, ...]) -> tuple[str, ...]:
+    """A merged value stands under each column name that it spans, unless it is long."""
+    texts = []
+    for index, cell in enumerate(row):
+        is_first = index == 0 or cell is not row[index - 1]
+        is_named = columns[index] not in ("", columns[index - 1])
+        is_shown = cell and (is_first or (is_named and len(cell.text) <= LABEL_CHARS))
+        texts.append(cell.text if cell and is_shown else "")
+    return tuple(texts)

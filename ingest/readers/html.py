@@ -4,7 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
-from ingest.readers import markup
+from ingest.readers import markup, trees
 from ingest.readers.outline import Content, Heading
 from ingest.readers.text import plain_text
 
@@ -45,7 +45,7 @@ def read(data: bytes) -> Content:
 
 
 def _is_navigation(element: HtmlElement) -> bool:
-    names = f"{element.tag} {element.get('class', '')} {element.get('id', '')}"
+    names = f"{trees.name(element)} {element.get('class', '')} {element.get('id', '')}"
     if _COOKIE_NOTICE.search(names):
         return True
     if not _NAVIGATION_NAME.search(names) or element.xpath(

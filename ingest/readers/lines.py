@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # Scripts written without spaces, with their punctuation.
 UNSPACED = "\u2e80-\u2fdf\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-BULLETS = "•◦▪▫■□●○‣⁃·∙➢►▶◆◇✓✔\uf0a7\uf0b7\uf0d8\uf0fc\uf06c\uf06e"
+BULLETS = "•◦▪▫■●○‣⁃·∙➢►▶◆◇\uf0a7\uf0b7\uf0d8\uf06c\uf06e"
 
 # A bold line longer than this is more often a warning than a heading.
 HEADING_BYTES = 90
@@ -18,7 +18,7 @@ _DIVISION = re.compile(
     rf"(?!规定|規定|所[列称述指规]|[的中至和及或与，。；件款例之]|、?第)"
 )
 _ITEM = re.compile(
-    rf"\s*(?:[{BULLETS}]|[-*+–—]\s|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]\s"
+    rf"\s*(?:[{BULLETS}□☐☑✓✔]|[-*+–—]\s|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]\s"
     r"|\d+(?:\.\d+)+\.?\s+[^a-z\s]"
     rf"|[（(](?:{_NUMERALS}|\d{{1,2}})[）)]|{_NUMERALS}、"
     rf"|\d{{1,2}}[、．）]|\d{{1,2}}\.[{UNSPACED}]|[①-⑳])"
@@ -26,7 +26,7 @@ _ITEM = re.compile(
 _SEAM_WITHOUT_SPACE = re.compile(rf"[{UNSPACED}][{UNSPACED}\d“”‘’—…]|[\d“”‘’—…%][{UNSPACED}]")
 
 # Soft hyphens, zero-width marks and controls, which would split a word for the search.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -69,10 +69,14 @@ def raised(text: str) -> str:
     return text.translate(_RAISED_DIGITS)
 
 
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
 def unwrap(text: str) -> str:
     """The text on one line, with each run of whitespace as a browser would show it."""
     joined: list[str] = []
-    for line in _INVISIBLE.sub("", text).split("\n"):
+    for line in visible(text).split("\n"):
         if words := " ".join(line.split()):
             joined += [seam(joined[-1], words), words] if joined else [words]
     return "".join(joined)

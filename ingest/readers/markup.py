@@ -127,7 +127,7 @@ def _table(element: HtmlElement) -> list[Part]:
     found: list[Part] = [
         part
         for stray in element.xpath("(. | tbody | tr | tbody/tr)/*")
-        if not _TABLE_PART.fullmatch(stray.tag) and _is_seen(stray)
+        if not _TABLE_PART.fullmatch(trees.name(stray)) and _is_seen(stray)
         for part in parts(stray)
     ]
     contents = [[parts(cell) for cell in row] for row in rows]

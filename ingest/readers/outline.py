@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ingest.readers.dates import effective_date, first_date
 from ingest.readers.lines import division, unwrap
@@ -13,8 +14,8 @@ from ingest.sections import Block, Reading, Section, Table, UnreadableError
 MAX_HEADING_CHARS = 200
 # A chapter line without a heading's style is this short; longer ones are prose about a chapter.
 MAX_CHAPTER_CHARS = 40
-# A document's own date stands near its top; further down, dates belong to single rules.
-DATED_BLOCKS = 12
+# A document's title and date stand near its top; further down, they belong to single rules.
+OPENING_BLOCKS = 12
 
 EMPTY = "is empty or holds no text; add its text or delete it"
 
@@ -54,12 +55,12 @@ class Content:
 def outline(content: Content, name: str) -> Reading:
     """Nest the parts under their headings. `name` is the file's, without its suffix."""
     parts = [piece for part in _with_captions(content.parts) for piece in _with_divisions(part)]
-    sections = tuple(_sections(parts))
+    sections = tuple(_with_bare_runs_joined(_sections(parts)))
     if not sections and not content.title:
         raise UnreadableError(EMPTY)
     top_heading = _sole_top_heading(parts) if content.headings_may_title else ""
-    title = content.title or top_heading or name
-    opening = [part for part in parts if isinstance(part, str)][:DATED_BLOCKS]
+    title = content.title or top_heading or unwrap(name)
+    opening = [part for part in parts if isinstance(part, str)][:OPENING_BLOCKS]
     date = content.date or first_date(name) or effective_date("\n".join(opening))
     return Reading(title, sections or (Section((title,), ()),), date, content.problem)
 
@@ -148,6 +149,17 @@ def _sections(parts: list[Part]) -> Iterator[Section]:
         yield section()
 
 
+def _with_bare_runs_joined(sections: Iterator[Section]) -> Iterator[Section]:
+    """A cover or a list of contents is one passage, rather than one for each of its lines."""
+    for (is_bare, parent, page), group in groupby(
+        sections, lambda section: (not section.blocks, section.headings[:-1], section.page)
+    ):
+        run = list(group)
+        if is_bare and len(run) > 1:
+            run = [Section(parent, ("\n".join(section.headings[-1] for section in run),), page)]
+        yield from run
+
+
 def _closes(new: Heading, old: Heading) -> bool:
     """Chapters and articles nest by their labels, however they are styled."""
     new_division, old_division = division(new.text), division(old.text)
@@ -161,6 +173,7 @@ def _sole_top_heading(parts: list[Part]) -> str:
     if not headings or division(headings[0].text):
         return ""
     first, *others = headings
-    opens_document = first is next(part for part in parts if not isinstance(part, Page))
+    position = [part for part in parts if not isinstance(part, Page)].index(first)
+    opens_document = position == 0 or (first.level <= 1 and position < OPENING_BLOCKS)
     is_top = all(other.level > first.level for other in others)
-    return first.text if is_top and (opens_document or first.level <= 1) else ""
+    return first.text if is_top and opens_document else ""

@@ -80,7 +80,7 @@ def _frame_parts(frame: GraphicFrame, slide: Slide) -> Iterator[Part]:
         yield from _chart_parts(frame.chart.element)
     for diagram in frame.element.iterfind(".//{*}relIds"):
         yield from _paragraphs(
-            trees.parse(slide.part.related_part(diagram.get(_DIAGRAM_DATA)).blob)
+            trees.parse(slide.part.related_part(diagram.attrib[_DIAGRAM_DATA]).blob)
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from unicodedata import east_asian_width
 
-from ingest.readers.lines import opens_item, seam
+from ingest.readers.lines import opens_item, seam, visible
 from ingest.readers.outline import Content, Heading, Part
 from ingest.sections import UnreadableError
 from ragctx.text import decode
@@ -25,10 +25,13 @@ def read(data: bytes) -> Content:
 
 def plain_text(data: bytes) -> str:
     """The text of any format that is stored as text, with one kind of line end."""
-    text = decode(data)
-    if "\0" in text.rstrip("\0"):
-        raise UnreadableError("holds binary data, not text; give it the suffix of its real format")
-    return "\n".join(text.rstrip("\0").splitlines())
+    try:
+        text = decode(data)
+    except UnicodeError as error:
+        raise UnreadableError(
+            "is binary or in a mix of encodings; save it as UTF-8, or give it its real suffix"
+        ) from error
+    return visible("\n".join(text.splitlines()))
 
 
 def _parts(paragraph: str) -> Iterator[Part]:

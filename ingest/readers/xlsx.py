@@ -48,7 +48,7 @@ def _cells(sheet: Worksheet) -> Iterator[Cell]:
         if row.hidden and not row.outlineLevel and not is_filtered
     }
     # iter_rows would create every cell up to the last formatted one, often a million rows down.
-    for (top, left), cell in sheet._cells.items():  # type: ignore[attr-defined]
+    for (top, left), cell in sheet._cells.items():
         size = merged.get((top, left))
         is_hidden = not size and (top in hidden_rows or left in hidden_columns)
         if cell.value is not None and not is_hidden:

@@ -15,6 +15,14 @@ _BOLD_LINE_LEVEL = 10
 # Deleted and moved text, the second copy of a text box, pronunciation guides, and formatting.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Without these, a fraction or a power in a formula would run together into one number.
+_FORMULA_MARKS = {
+    "num": ("(", ")/"),
+    "den": ("(", ")"),
+    "d": ("(", ")"),
+    "sup": ("^(", ")"),
+    "rad": ("√(", ")"),
+}
 
 
 class Body:
@@ -75,8 +83,10 @@ class Body:
             elif tag.endswith("noteReference"):
                 note = self._notes.pop((tag, child.get(W + "id")), None)
                 attached += [] if note is None else self.parts(note)
-            elif tag not in _UNSEEN and not is_on(value(child, "rPr", "vanish")):
-                yield from self._pieces(child, attached)
+            elif tag not in _UNSEEN and not _is_struck_or_hidden(child):
+                opening, closing = _FORMULA_MARKS.get(tag, ("", ""))
+                inner = "".join(self._pieces(child, attached))
+                yield inner and opening + inner + closing
 
     def _table(self, table: Element) -> list[Part]:
         rows = [row for row in _within(table, "tr") if value(row, "trPr", "del") is None]
@@ -111,6 +121,10 @@ def _within(parent: Element, *names: str) -> Iterator[Element]:
 def _is_bold(element: Element) -> bool:
     runs = (run for run in _within(element, "r") if run.findtext(W + "t", "").strip())
     return all(is_on(value(run, "rPr", "b")) for run in runs)
+
+
+def _is_struck_or_hidden(run: Element) -> bool:
+    return any(is_on(value(run, "rPr", effect)) for effect in ("vanish", "strike", "dstrike"))
 
 
 def _is_deleted(paragraph: Element) -> bool:

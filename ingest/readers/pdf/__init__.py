@@ -13,6 +13,8 @@ from ingest.sections import UnreadableError
 
 # A longer list of pages would bury the remedy.
 LISTED_PAGES = 10
+# A scanner may add this much text of its own, such as its name.
+STAMP_CHARS = 40
 
 
 def read(data: bytes) -> Content:
@@ -28,12 +30,18 @@ def read(data: bytes) -> Content:
     scans = [number for number, sheet in enumerate(sheets, 1) if _is_scan(sheet)]
     if scans and not any(sheet.spans for sheet in sheets):
         raise UnreadableError("has no text and looks scanned; run OCR on it, or use the original")
+    if all(map(_is_stamped_scan, sheets)):
+        scans = list(range(1, len(sheets) + 1))
     return Content(flow(sheets), problem=_scan_problem(scans) if scans else None)
 
 
 def _is_scan(sheet: Sheet) -> bool:
     """A page that is simply blank is not one."""
     return sheet.has_picture and not sheet.spans
+
+
+def _is_stamped_scan(sheet: Sheet) -> bool:
+    return sheet.has_picture and sum(len(span.text) for span in sheet.spans) < STAMP_CHARS
 
 
 def _scan_problem(numbers: list[int]) -> str:

@@ -11,20 +11,23 @@ from ingest.readers.pdf.geometry import Span
 MIN_ROWS = 3
 # Rows further apart than this many font sizes belong to different things.
 MAX_ROW_GAP = 2.5
+# The least space between two columns, in points.
+MIN_GUTTER = 4
 # A line nearer to the one above than this share of the widest spacing continues its cells.
 WRAPPED_SPACING = 0.85
 
 
 def table_height(rows: list[list[Span]]) -> int:
     """How many of the leading rows form a table; 0 if they don't."""
-    if len(rows[0]) < 2:
+    columns = _columns(rows[:1])
+    if len(columns) < 2:
         return 0
     height = 1
-    columns = _columns(rows[:1])
     for index, (above, row) in enumerate(pairwise(rows), 2):
         widened = _merged(columns + _columns([row]))
-        is_near = row[0].box.top - above[0].box.bottom < MAX_ROW_GAP * row[0].size
-        if not is_near or len(widened) < max(len(columns), len(row)):
+        # Lines that overlap are a formula's raised and lowered parts.
+        is_next = -0.5 < (row[0].box.top - above[0].box.bottom) / row[0].size < MAX_ROW_GAP
+        if not is_next or len(widened) < max(len(columns), len(row)):
             break
         columns = widened
         if len(row) > 1 or (index == height + 1 and row[0].box.left >= columns[1][0]):
@@ -57,7 +60,7 @@ def _columns(rows: list[list[Span]]) -> list[tuple[float, float]]:
 def _merged(extents: list[tuple[float, float]]) -> list[tuple[float, float]]:
     columns: list[tuple[float, float]] = []
     for left, right in sorted(extents):
-        if columns and left < columns[-1][1]:
+        if columns and left < columns[-1][1] + MIN_GUTTER:
             columns[-1] = columns[-1][0], max(right, columns[-1][1])
         else:
             columns.append((left, right))

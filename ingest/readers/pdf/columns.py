@@ -12,6 +12,8 @@ from ingest.readers.pdf.geometry import Span, around, rows_of
 PROSE_WIDTH = 11
 # Lines that must share a left edge, beside other text, before they count as a column.
 MIN_LINES = 2
+# How far, in points, a quotation mark may hang out to the left of its column.
+OVERHANG = 4
 
 
 def regions(spans: list[Span]) -> Iterator[list[list[Span]]]:
@@ -19,11 +21,11 @@ def regions(spans: list[Span]) -> Iterator[list[list[Span]]]:
     rows = rows_of(spans)
     edges = Counter(round(span.box.left) for span in spans)
     splits = [
-        (len(run), run[0], edge - 1)
+        (len(run), run[0], edge - OVERHANG)
         for edge, count in edges.items()
         if count >= MIN_LINES
-        for run in _runs_clear_of(edge - 1, rows)
-        if _are_columns(*_sides([rows[index] for index in run], edge - 1))
+        for run in _runs_clear_of(edge - OVERHANG, rows)
+        if _are_columns(*_sides([rows[index] for index in run], edge - OVERHANG))
     ]
     if not splits:
         yield from [[_with_markers(row) for row in rows]] if rows else []

@@ -5,7 +5,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import pypdfium2
 from pypdfium2 import raw
@@ -21,7 +22,12 @@ SPAN_GAP = 1.0
 RULE_THICKNESS = 2.5
 # A page without text but with this many shapes probably has its letters drawn as outlines.
 DRAWN_TEXT_SHAPES = 50
+# Images that cover more of a page than this could be a scan; less is a logo.
+PICTURE_SHARE = 0.1
+# Symbols and bullets are unprintable too, but never this much of a page.
+GARBLED_SHARE = 0.3
 
+_DOT_LEADER = re.compile(r"(?:\. ?){5,}")
 _BOLD_FONT = re.compile(rb"(?i)bold|black|heavy|demi|-medi|cmbx")
 
 
@@ -32,25 +38,38 @@ class Sheet:
     box: Box
     spans: list[Span]
     grids: list[Grid]
-    asides: list[str]
+    asides: list[Span]
     has_picture: bool
 
 
 def read_page(page: pypdfium2.PdfPage) -> Sheet:
     text = page.get_textpage()
     words = list(_words(text))
+    is_garbled = _is_garbled("".join(word.text for _, word in words))
+    words = [] if is_garbled else words
     turns = Counter(turn for turn, word in words for _ in word.text)
     upright = max(turns, key=turns.__getitem__, default=0)
     shapes = list(page.get_objects([raw.FPDF_PAGEOBJ_PATH]))
     grids = find_grids([_turned(rule, upright) for shape in shapes for rule in _rules(shape)])
     spans = _spans([word for turn, word in words if turn == upright], grids)
-    asides = _spans([word for turn, word in words if turn != upright], [])
-    has_picture = len(shapes) >= DRAWN_TEXT_SHAPES or any(
-        page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
-    )
+    asides = [
+        replace(span, box=_turned(_corners(span.box), (upright - other) % 4))
+        for other in sorted(turns.keys() - {upright})
+        for span in _spans([word for turn, word in words if turn == other], [])
+    ]
     box = _turned(page.get_bbox(), upright)
+    images = [
+        _turned(image.get_bounds(), 0) for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+    ]
+    covered = sum(image.width * image.height for image in images) / (box.width * box.height)
+    has_picture = is_garbled or covered > PICTURE_SHARE or len(shapes) >= DRAWN_TEXT_SHAPES
     page.close()
-    return Sheet(box, spans, grids, [span.text for span in asides], has_picture)
+    return Sheet(box, spans, grids, asides, has_picture)
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether the fonts hide which letters they draw, leaving only codes to be read."""
+    return sum(not letter.isprintable() for letter in text) > GARBLED_SHARE * len(text)
 
 
 def _turned(corners: tuple[float, float, float, float], turn: int) -> Box:
@@ -59,6 +78,10 @@ def _turned(corners: tuple[float, float, float, float], turn: int) -> Box:
     for _ in range(turn):
         x0, y0, x1, y1 = y0, -x0, y1, -x1
     return Box(min(x0, x1), -max(y0, y1), max(x0, x1), -min(y0, y1))
+
+
+def _corners(box: Box) -> tuple[float, float, float, float]:
+    return box.left, -box.top, box.right, -box.bottom
 
 
 def _words(text: pypdfium2.PdfTextPage) -> Iterator[tuple[int, Span]]:
@@ -82,7 +105,7 @@ def _words(text: pypdfium2.PdfTextPage) -> Iterator[tuple[int, Span]]:
         corners = rect.left, rect.bottom, rect.right, rect.top
         box = _turned(corners, turn)
         is_level = abs(box.bottom - last.bottom) < size / 4
-        if not (letters and is_level and last.left - size / 2 <= box.left < last.right + size / 4):
+        if not (letters and is_level and last.left - size / 2 <= box.left < last.right + size / 10):
             yield from word()
             letters, first = "", index
             turn, size, is_bold = _style(handle, index)
@@ -134,7 +157,13 @@ def _joined(words: list[Span]) -> Span:
         text += raised(word.text) if is_raised else word.text
     box = Box(words[0].box.left, main.box.top, words[-1].box.right, main.box.bottom)
     is_bold = all(word.is_bold for word in words)
-    return Span(box, unwrap(normal_characters(text)), main.size, is_bold, words[0].order)
+    return Span(
+        box,
+        unwrap(_DOT_LEADER.sub(" … ", normal_characters(text))),
+        main.size,
+        is_bold,
+        words[0].order,
+    )
 
 
 def _rules(shape: pypdfium2.PdfObject) -> Iterator[tuple[float, float, float, float]]:
@@ -154,7 +183,7 @@ def _rules(shape: pypdfium2.PdfObject) -> Iterator[tuple[float, float, float, fl
             outlines.append([])
         outlines[-1].append(matrix.on_point(x.value, y.value))
     for points in outlines:
-        for piece in zip(points, points[1:], strict=False) if is_stroked.value else [points]:
+        for piece in pairwise(points) if is_stroked.value else [points]:
             xs, ys = zip(*piece, strict=True)
             thickness, length = sorted((max(xs) - min(xs), max(ys) - min(ys)))
             if thickness <= RULE_THICKNESS < length:

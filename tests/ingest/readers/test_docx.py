@@ -1,0 +1,158 @@
+import docx
+import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from ingest.readers.counters import spell
+from ingest.sections import Table
+
+NAMESPACES = (
+    nsdecls("w", "m") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+)
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(*runs, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(runs)}</w:p>"
+
+
+def numbered(text, depth=0, list_id=90, style="Normal"):
+    number = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list_id}"/></w:numPr>'
+    return paragraph(run(text), properties=f'<w:pStyle w:val="{style}"/>{number}')
+
+
+def level(depth, kind, text, extra=""):
+    return (
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/>'
+        f'<w:lvlText w:val="{text}"/>{extra}</w:lvl>'
+    )
+
+
+def elements(xml):
+    return list(parse_xml(f"<w:body {NAMESPACES}>{xml}</w:body>"))
+
+
+@pytest.fixture
+def word(tmp_path):
+    def build(*body, levels="", adjust=lambda document: None):
+        document = docx.Document()
+        document.element.body[:0] = elements("".join(body))
+        document.part.numbering_part.element.extend(
+            elements(
+                f'<w:abstractNum w:abstractNumId="90">{levels}</w:abstractNum>'
+                '<w:num w:numId="90"><w:abstractNumId w:val="90"/></w:num>'
+                '<w:num w:numId="91"><w:abstractNumId w:val="90"/><w:lvlOverride w:ilvl="0">'
+                '<w:startOverride w:val="1"/></w:lvlOverride></w:num>'
+            )
+        )
+        adjust(document)
+        document.save(tmp_path / "guide.docx")
+        return tmp_path / "guide.docx"
+
+    return build
+
+
+def test_insertions_and_fields_are_read_and_deleted_or_hidden_text_is_not(word, blocks):
+    path = word(
+        paragraph(
+            run("Meals: "),
+            f"<w:del><w:r><w:delText>38</w:delText></w:r></w:del><w:ins>{run('52')}</w:ins>",
+            f"<w:moveFrom>{run('moved')}</w:moveFrom>",
+            run("hidden", "<w:vanish/>") + run("struck", "<w:strike/>"),
+            "<w:r><w:instrText>PAGE</w:instrText></w:r>",
+            f"<w:sdt><w:sdtContent>{run(' euros')}</w:sdtContent></w:sdt>",
+        )
+    )
+    assert blocks(path) == ["Meals: 52 euros"]
+
+
+def test_a_text_box_is_read_once_after_its_paragraph(word, blocks):
+    box = f"<w:txbxContent>{paragraph(run('Meet in the yard.'))}</w:txbxContent>"
+    copies = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    anchor = f"<w:r><mc:AlternateContent>{copies}</mc:AlternateContent></w:r>"
+    path = word(paragraph(run("Leave "), anchor, run("at once.")))
+    assert blocks(path) == ["Leave at once.", "Meet in the yard."]
+
+
+def test_a_footnote_follows_its_paragraph(word, blocks):
+    def add_note(document):
+        note = f'<w:footnote w:id="2">{paragraph(run("Pro rata."))}</w:footnote>'
+        xml = f"<w:footnotes {NAMESPACES}>{note}</w:footnotes>".encode()
+        part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, xml)
+        document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+
+    reference = '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    assert blocks(word(paragraph(run("25 days."), reference), adjust=add_note)) == [
+        "25 days.",
+        "Pro rata.",
+    ]
+
+
+def test_a_fraction_in_a_formula_stays_a_fraction(word, blocks):
+    fraction = f"<m:f><m:num>{run('2000')}</m:num><m:den>{run('21.75')}</m:den></m:f>"
+    assert blocks(word(paragraph(f"<m:oMath>{fraction}</m:oMath>"))) == ["(2000)/(21.75)"]
+
+
+def test_lists_count_nest_and_restart(word, blocks):
+    items = [("Ask", 0), ("by mail", 1), ("Book", 0), ("online", 1), ("Pay", 0, 91), ("Go", 0, 91)]
+    levels = level(0, "decimal", "%1.") + level(1, "lowerLetter", "(%2)")
+    path = word(*(numbered(*item) for item in items), levels=levels)
+    assert blocks(path) == ["1. Ask\n  (a) by mail\n2. Book\n  (a) online\n1. Pay\n2. Go"]
+
+
+def test_automatic_articles_count_on_through_numbered_chapters(word, passages):
+    levels = level(0, "decimal", "第%1章") + level(
+        1, "chineseCounting", "第%2条", '<w:lvlRestart w:val="0"/>'
+    )
+    body = [
+        numbered("总则", style="Heading1"),
+        numbered("适用于全员。", 1),
+        numbered("休假", style="Heading1"),
+        numbered("年假七天。", 1),
+    ]
+    last = ("guide > 第2章 休假 > 第二条", "第二条 年假七天。")
+    assert passages(word(*body, levels=levels))[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("number", "style", "spelled"),
+    [
+        (14, "一", "十四"),
+        (105, "一", "一百零五"),
+        (110, "一", "一百一十"),
+        (49, "I", "XLIX"),
+        (28, "a", "bb"),
+    ],
+)
+def test_numbers_are_spelled_as_word_spells_them(number, style, spelled):
+    assert spell(number, style) == spelled
+
+
+def test_a_short_bold_line_is_a_heading_but_a_bold_sentence_is_not(word, passages):
+    lines = [run("Welcome."), run("Parking", "<w:b/>"), run("Never block the gate.", "<w:b/>")]
+    assert passages(word(*map(paragraph, lines)))[-1] == (
+        "guide > Parking",
+        "Never block the gate.",
+    )
+
+
+def test_merged_labels_and_nested_tables_stay_with_their_rows(word, blocks):
+    def fill(table, rows):
+        for row, texts in zip(table.rows, rows, strict=True):
+            for cell, text in zip(row.cells, texts, strict=True):
+                cell.text = text
+
+    def add_table(document):
+        table = document.add_table(3, 2)
+        fill(table, [("Office", "Rule"), ("Leeds", "No cars"), ("", "")])
+        table.cell(1, 0).merge(table.cell(2, 0))
+        fill(table.cell(2, 1).add_table(2, 2), [("Bikes", "Fee"), ("40", "none")])
+
+    rows = (("Leeds", "No cars"), ("Leeds", "Bikes: 40, Fee: none"))
+    assert blocks(word(adjust=add_table)) == [Table(("Office", "Rule"), rows)]

@@ -1,0 +1,132 @@
+from datetime import datetime, time, timedelta
+
+import openpyxl
+import pytest
+from openpyxl.styles import Font
+
+from ingest.readers import read
+from ingest.readers.cell_formats import displayed
+from ingest.sections import Table, UnreadableError
+
+RATES = Table(("City", "Rate"), (("Leeds", "90,5"), ("York", "80")))
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def build(rows, adjust=lambda sheet: None):
+        book = openpyxl.Workbook()
+        book.active.title = "Rooms"
+        for row in rows:
+            book.active.append(row)
+        adjust(book.active)
+        book.save(tmp_path / "site.xlsx")
+        return tmp_path / "site.xlsx"
+
+    return build
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'City,Rate\nLeeds,"90,5"\nYork,80\n',
+        "City;Rate\r\nLeeds;90,5\r\nYork;80",
+        "City\tRate\rLeeds\t90,5\rYork\t80",
+        "sep=:\nCity:Rate\nLeeds:90,5\nYork:80",
+        '\n,,\nCity, Rate,\n\nLeeds, "90,5",\n,,\nYork, 80,\n\n',
+    ],
+)
+def test_delimited_text_gives_one_table_however_it_was_saved(saved, blocks, source):
+    assert blocks(saved("a.csv", source)) == [RATES]
+
+
+def test_lines_above_the_header_are_the_title(saved, blocks):
+    path = saved("a.csv", "Hotels\nOwner:,Travel\n\nCity,Rate,Tax\nLeeds,90,5")
+    table = Table(("City", "Rate", "Tax"), (("Leeds", "90", "5"),), "Hotels – Owner: Travel")
+    assert blocks(path) == [table]
+
+
+def test_a_quote_that_never_closes_is_named_with_its_line(saved):
+    with pytest.raises(UnreadableError, match="line 2"):
+        read(saved("a.csv", 'City,Rate\n"Leeds,90\nYork,80'))
+
+
+def test_a_row_far_down_keeps_the_title_the_column_names_and_its_merged_label(workbook, passages):
+    rooms = [["Annex" if number == 0 else None, f"R{number}", 8] for number in range(200)]
+
+    def merge(sheet):
+        sheet.merge_cells("A1:C1")
+        sheet.merge_cells("A4:A203")
+
+    path = workbook([["Room list"], [], ["Building", "Room", "Seats"], *rooms], merge)
+    heading, text = passages(path)[-1]
+    assert heading == "site > Rooms"
+    assert text.startswith("Room list\n| Building | Room | Seats |\n")
+    assert text.endswith("| Annex | R199 | 8 |")
+
+
+def test_two_tables_on_a_sheet_keep_their_own_column_names(workbook, blocks):
+    rows = [["Room", "Seats"], ["R1", 8], [], ["R2", 4], [], ["Bays"], ["Bay", "Width"], ["B1", 3]]
+    assert blocks(workbook(rows)) == [
+        Table(("Room", "Seats"), (("R1", "8"), ("R2", "4"))),
+        Table(("Bay", "Width"), (("B1", "3"),), "Bays"),
+    ]
+
+
+def test_hidden_and_merely_formatted_cells_are_left_out(workbook, blocks):
+    def hide(sheet):
+        sheet.column_dimensions["C"].hidden = True
+        sheet.row_dimensions[3].hidden = True
+        sheet["XFD1048576"].font = Font(bold=True)
+        other = sheet.parent.create_sheet("Pay")
+        other["A1"], other.sheet_state = "Secret", "hidden"
+
+    path = workbook([["Room", "Seats", "Code"], ["R1", 8, 1234], ["Old", 2]], hide)
+    assert blocks(path) == [Table(("Room", "Seats"), (("R1", "8"),))]
+
+
+def test_a_cell_is_read_through_its_number_format(workbook, blocks):
+    def as_percent(sheet):
+        sheet["B2"].number_format = "0.0%"
+
+    path = workbook([["Plan", "Share"], ["Dental", 0.125]], as_percent)
+    assert blocks(path)[0].rows == (("Dental", "12.5%"),)
+    assert read(path).problem is None
+
+
+def test_formulas_that_were_never_calculated_are_a_problem(workbook):
+    assert "formulas" in read(workbook([["Month", "Year"], [65, "=A2*12"]])).problem
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (13800138000, "General", "13800138000"),
+        (1780, '"$"#,##0', "$1,780"),
+        (2.675, "0.00", "2.68"),
+        (0.5, "#.0#", ".5"),
+        (-1234.5, "#,##0.00_);[Red](#,##0.00)", "(1,234.50)"),
+        (-5, "0;[Red]0", "-5"),
+        (0, '_($* #,##0_);_($* (#,##0);_($* "-"??_);_(@_)', "$-"),
+        (12, "#,##0.00\\ [$€-407]", "12.00 €"),
+        (300, '[$¥-804]0"元"', "¥300元"),
+        (2500000, '0.0,,"M"', "2.5M"),
+        (42, "00000", "00042"),
+        (5551234, "[<=9999999]###-####;(###) ###-####", "555-1234"),
+        (1.5, "# ?/?", "1 1/2"),
+        (12345, "0.00E+00", "1.23E+04"),
+        (True, "General", "TRUE"),
+        (datetime(2031, 4, 3), "mm-dd-yy", "2031-04-03"),
+        (datetime(2031, 4, 3), "d mmm yyyy", "3 Apr 2031"),
+        (datetime(2031, 4, 3), 'yyyy"年"m"月"d"日";@', "2031年4月3日"),
+        (time(14, 5), "h:mm AM/PM", "2:05 PM"),
+        (timedelta(hours=37.5), "[h]:mm", "37:30"),
+    ],
+)
+def test_values_are_shown_as_a_spreadsheet_shows_them(value, number_format, shown):
+    assert displayed(value, number_format).strip() == shown
+
+
+def test_group_names_above_the_column_names_apply_until_the_next_one(saved, blocks):
+    (table,) = blocks(saved("a.csv", "Place,Hotel,\nCity,Summer,Winter\nLeeds,90,70"))
+    assert table.columns == ("Place City", "Hotel Summer", "Hotel Winter")
