@@ -19,6 +19,8 @@ MAX_BYTES = 950
 TINY_BYTES = 120
 # The most that a table's title, one column name or a row's label may take of every chunk.
 LABEL_BYTES = 160
+# Finer steps than this would even out the chunks a little more, and pack word lists slowly.
+GRAIN_CHARS = 24
 
 # What a cut costs. Uneven lengths cost at most 1 a chunk, so they only settle ties between these.
 BETWEEN_BLOCKS = 1
@@ -65,7 +67,7 @@ def chunk(reading: Reading) -> list[Chunk]:
         path = _path(reading.title, section.headings)
         texts = _pack(_section_units(section))
         if not texts and section.headings:
-            texts = _pack(list(_text_units(section.headings[-1])))
+            texts = _pack(_text_units(section.headings[-1]))
         chunks += [Chunk(path, section.page, text) for text in texts]
     return chunks
 
@@ -142,7 +144,7 @@ def _row_parts(table: Table, cells: tuple[str, ...]) -> Iterator[str]:
     part: list[tuple[str, str]] = []
     for name, cell in pairs:
         room = MAX_BYTES - _size(render([*key, (name, "")]))
-        for piece in _pack(list(_text_units(_flat(cell), room)), room):
+        for piece in _pack(_text_units(_flat(cell), room), room):
             if part and _size(render([*key, *part, (name, piece)])) > MAX_BYTES:
                 yield render(key + part)
                 part = []
@@ -173,8 +175,22 @@ def _size(text: str) -> int:
     return len(text.encode())
 
 
-def _pack(units: list[_Unit], room: int = MAX_BYTES) -> list[str]:
+def _coarsened(units: Iterable[_Unit]) -> list[_Unit]:
+    """Runs of tiny units as one, because packing takes time for each pair within a chunk."""
+    joined: list[_Unit] = []
+    for unit in units:
+        if joined and unit.cost >= joined[-1].cost and not joined[-1].opening:
+            text = joined[-1].text + unit.joint + unit.text
+            if len(text) <= GRAIN_CHARS:
+                joined[-1] = replace(joined[-1], text=text)
+                continue
+        joined.append(unit)
+    return joined
+
+
+def _pack(pieces: Iterable[_Unit], room: int = MAX_BYTES) -> list[str]:
     """Join units into texts of at most `room` bytes, at the least total cost."""
+    units = _coarsened(pieces)
     ends = list(accumulate((_size(unit.joint + unit.text) for unit in units), initial=0))
     # What a text's size is reckoned from, when it starts at each unit.
     origins = [ends[i + 1] - _size(unit.opening + unit.text) for i, unit in enumerate(units)]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from ingest import limits
 from ingest.readers.outline import Heading, Part, flatten
@@ -126,7 +126,7 @@ def _names_columns(row: _Row, below: list[_Row]) -> bool:
 def _starts_table(block: list[_Row], before: list[_Row]) -> bool:
     """Whether rows that follow a gap open with column names of their own."""
     rows = [row for row in block if len(_distinct(row)) > 1]
-    above = [_distinct(row) for row in before if len(_distinct(row)) > 1]
+    above = (cells for cells in map(_distinct, reversed(before)) if len(cells) > 1)
     has_table_above = any(len(cells) > 2 or not _ends_in_colon(cells[0]) for cells in above)
     return has_table_above and bool(rows) and _names_columns(rows[0], rows[1:3])
 
@@ -145,7 +145,9 @@ def _parts(rows: list[_Row], caption: str) -> Iterator[Part]:
     used = [any(column) for column in zip(*rows[start:], strict=True)]
     rows = [[cell for cell, keep in zip(row, used, strict=True) if keep] for row in rows[start:]]
     if _is_group_row(rows):
-        rows[0] = list(accumulate(rows[0], lambda left, cell: cell or left))
+        groups = rows[0]
+        for index in range(1, len(groups)):
+            groups[index] = groups[index] or groups[index - 1]
     height = _header_height(rows)
     columns = tuple(
         " ".join(cell.text for cell in _distinct([row[index] for row in rows[:height]]))

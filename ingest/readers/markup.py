@@ -89,7 +89,7 @@ def _block_parts(element: HtmlElement) -> list[Part] | None:
         for line_break in element.iter("br"):
             line_break.text = "\n"
         return [element.text_content().strip("\n")]
-    return parts(element) if _BLOCK.fullmatch(element.tag) else None
+    return parts(element) if _BLOCK.fullmatch(trees.name(element)) else None
 
 
 def _list(element: HtmlElement) -> list[Part]:

@@ -148,7 +148,8 @@ def _continues(before: Span, word: Span, grids: list[Grid]) -> bool:
 
 
 def _joined(words: list[Span]) -> Span:
-    main = max(words, key=lambda word: len(word.text) * word.size**2)
+    # Code and footnote marks are smaller than their line; a larger initial is a single letter.
+    main = max(words, key=lambda word: (len(word.text.strip()) > 1, word.size, len(word.text)))
     text = ""
     for word in words:
         is_raised = (

@@ -165,3 +165,9 @@ def test_too_many_pages_are_refused(pdf, monkeypatch):
     monkeypatch.setattr(limits, "PAGES", 2)
     with pytest.raises(UnreadableError, match="more than 2 pages"):
         read(pdf([], [], []))
+
+
+def test_a_line_set_mostly_in_smaller_code_reads_on(pdf, blocks):
+    code = text("Settings/Notifications.", x=84, y=685.7, font="Courier", size=9)
+    page = [text("To turn off the daily reminder, go", "to "), code]
+    assert blocks(pdf(page)) == ["To turn off the daily reminder, go to Settings/Notifications."]
