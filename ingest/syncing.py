@@ -1,89 +1,87 @@
 """One sync, from start to end."""
 
-import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from contextlib import closing, nullcontext
+from functools import partial
 from pathlib import Path
 
-from ingest.acronyms import acronyms
-from ingest.chunking import chunk
-from ingest.readers import read
-from ingest.sections import UnreadableError
-from ragctx.errors import InputError
-from ragctx.models.defaults import embedder_name
-from ragctx.models.loading import load_embedder
-from ragctx.passage import Passage
-from ragctx.settings import Settings
-from ragctx.store.documents import Document, passage_digest, searchable
-from ragctx.store.folder import Store
-from ragctx.text import language_of
+from ingest.drafting import draft
+from ingest.embedding import Embedded, embedded
+from ingest.isolation import Parser
+from ingest.ledger import Ledger
+from ingest.overlap import ahead
+from ingest.planning import plan_sync
+from ingest.report import Progress, Report
+from ingest.walking import survey
+from ragctx.settings import Settings, load_settings
+from ragctx.store.documents import collection_name
+from ragctx.store.folder import Store, settings_file
 
-
-@dataclass
-class Report:
-    added: int = 0
-    updated: int = 0
-    removed: int = 0
-    unchanged: int = 0
-    chunks: int = 0
-    problems: list[dict[str, str]] = field(default_factory=list)
+Paths = Iterable[Path | str] | Path | str
 
 
 def sync(
-    paths: Iterable[Path | str],
+    paths: Paths,
     data: Path | str | None = None,
     settings: Settings | None = None,
     *,
     collection: str = "default",
+    exclude: Sequence[str] = (),
+    prune: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
-    report = Report()
+    """Makes `collection` mirror these files and folders, and reports what it could not read.
+
+    `settings` defaults to those of the data folder. `exclude` holds shell patterns. A folder that
+    is missing or empty keeps its documents unless `prune` is set. `progress(done, total)` counts
+    the files that had to be looked into.
+    """
+    settings = settings or load_settings(settings_file(data))
     with Store(data) as store:
-        library = store.library
-        for path in (Path(path).resolve() for path in paths):
-            if not path.exists():
-                raise InputError(f"{path} does not exist. Check the path.")
-            folder = path if path.is_dir() else path.parent
-            files = sorted(f for f in path.rglob("*") if f.is_file()) if path.is_dir() else [path]
-            known = {d.source: d for d in library.documents(collection) if d.folder == str(folder)}
-            for file in files:
-                source = file.relative_to(folder).as_posix()
-                old = known.pop(source, None)
-                digest = hashlib.sha256(file.read_bytes()).hexdigest()
-                if old and old.digest == digest:
-                    report.unchanged += 1
-                    continue
-                try:
-                    reading = read(file)
-                except UnreadableError as error:
-                    report.problems.append({"source": source, "reason": str(error)})
-                    continue
-                passages = [
-                    Passage(text=c.text, heading=c.heading, page=c.page) for c in chunk(reading)
-                ]
-                text = "\n".join(map(searchable, passages))
-                edition = library.edition()
-                name = embedder_name(
-                    settings or Settings(), edition.embedder, language_of(text) == "en"
-                )
-                library.choose_embedder(name, language_of(text) == "en")
-                vectors = library.vectors([passage_digest(p) for p in passages])
-                if new := {
-                    passage_digest(p): searchable(p)
-                    for p in passages
-                    if passage_digest(p) not in vectors
-                }:
-                    vectors |= zip(
-                        new, load_embedder(name).embed_passages(list(new.values())), strict=True
-                    )
-                document = Document(collection, str(folder), source, reading.title, reading.date)
-                document = replace(document, digest=digest, acronyms=acronyms(text))
-                library.put(document, [(p, vectors[passage_digest(p)]) for p in passages])
-                report.updated += bool(old)
-                report.added += not old
-            if path.is_dir():
-                library.remove(list(known.values()))
-                report.removed += len(known)
-        counts = library.passage_counts()
-        report.chunks = sum(counts.get(d.id or 0, 0) for d in library.documents(collection))
-        store.indexes.refresh()
+        return sync_store(
+            store,
+            paths,
+            settings,
+            collection=collection,
+            exclude=exclude,
+            prune=prune,
+            dry_run=dry_run,
+            progress=progress,
+        )
+
+
+def sync_store(
+    store: Store,
+    paths: Paths,
+    settings: Settings,
+    *,
+    collection: str = "default",
+    exclude: Sequence[str] = (),
+    prune: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """As `sync`, on a store that is already open. Each document is committed by itself."""
+    library, collection = store.library, collection_name(collection)
+    paths = [paths] if isinstance(paths, Path | str) else paths
+    exclude = [exclude] if isinstance(exclude, str) else exclude
+    with nullcontext() if dry_run else store.exclusively():
+        found = survey(paths, exclude, store.folder)
+        plan = plan_sync(found, library.documents(collection), collection, prune)
+        ledger = Ledger(library, collection, plan, progress, dry_run)
+        with (
+            Parser() as parser,
+            closing(ahead(partial(draft, parser), plan.jobs, threads=1)) as drafts,
+        ):
+            ready = (
+                (Embedded(d) for d in drafts) if dry_run else embedded(library, settings, drafts)
+            )
+            with closing(ready):
+                for result in ready:
+                    ledger.enter(result)
+        # Last, so that a renamed file finds its vectors and an interrupted sync loses nothing.
+        report = ledger.finish()
+        if not dry_run:
+            store.indexes.refresh()
     return report

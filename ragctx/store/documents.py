@@ -2,12 +2,16 @@
 
 import datetime
 import hashlib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+from ragctx.errors import InputError
 from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
+
+MAX_COLLECTION_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,16 @@ class StoredPassage:
     position: int
     passage: Passage
     vector: Vectors
+
+
+def collection_name(given: str) -> str:
+    name = unicodedata.normalize("NFC", given).strip()
+    if not name or len(name) > MAX_COLLECTION_CHARS or not name.isprintable():
+        raise InputError(
+            f"A collection's name needs 1 to {MAX_COLLECTION_CHARS} printable characters. "
+            "Choose another."
+        )
+    return name
 
 
 def searchable(passage: Passage) -> str:

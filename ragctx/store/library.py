@@ -1,6 +1,7 @@
 """Documents and passages in SQL."""
 
 import dataclasses
+import uuid
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -53,17 +54,30 @@ class Library:
             d for d in known if source in (f"{d.root}/{d.source}", d.path.as_posix())
         ]
         if not found:
-            raise InputError(f"No document is called {source}. `ragctx status` lists them.")
+            raise InputError(
+                f"No document is called {source}. `ragctx status --documents` lists them."
+            )
         if len(found) > 1:
             choices = "".join(f"\n  {d.path} --collection {d.collection}" for d in found)
             raise InputError(f"{source} could be any of these. Name one:{choices}")
         return found[0]
 
-    def passage_counts(self) -> dict[int, int]:
+    def documents_with(self, digest: str | None) -> list[Document]:
+        with self.database.read() as connection:
+            rows = connection.execute(_DOCUMENTS.where(documents.c.digest == digest))
+            return [Document(*row) for row in rows]
+
+    def is_empty(self) -> bool:
+        with self.database.read() as connection:
+            return connection.scalar(sa.select(passages.c.id).limit(1)) is None
+
+    def passage_counts(self, collection: str | None = None) -> dict[int, int]:
         """How many passages each document has, by its id."""
         query = sa.select(passages.c.document, sa.func.count()).group_by(passages.c.document)
+        if collection is not None:
+            query = query.join(documents).where(documents.c.collection == collection)
         with self.database.read() as connection:
-            return {document: count for document, count in connection.execute(query)}
+            return dict(connection.execute(query).all())
 
     def passages_of(self, document: Document) -> list[StoredPassage]:
         query = _PASSAGES.where(passages.c.document == document.id).order_by(passages.c.position)
@@ -114,11 +128,12 @@ class Library:
                 data += vector
         return ids, np.frombuffer(data, np.float32).reshape(len(ids), -1 if ids else 0)
 
-    def choose_embedder(self, embedder: str, english: bool) -> None:
-        """Records the embedder for a library that has none yet."""
-        update = tables.library.update().where(tables.library.c.embedder.is_(None))
-        with self.database.write() as connection:
-            connection.execute(update.values(embedder=embedder, english=english))
+    def choose_embedder(self, embedder: str | None, english: bool) -> None:
+        """Records the embedder of a library that has no passages."""
+        edition = self.edition()
+        if (embedder, english) != (edition.embedder, edition.english):
+            with self.database.write() as connection:
+                renew(connection, embedder=embedder, english=english)
 
     def put(self, document: Document, content: Sequence[tuple[Passage, Vectors]]) -> None:
         """Adds a document with its passages, or replaces it."""
@@ -130,10 +145,7 @@ class Library:
             id_ = connection.scalar(
                 documents.update().where(*same).values(values).returning(documents.c.id)
             ) or connection.scalar(documents.insert().values(values).returning(documents.c.id))
-            connection.execute(passages.delete().where(passages.c.document == id_))
-            if content:
-                rows = [_row(position, *pair) for position, pair in enumerate(content)]
-                connection.execute(passages.insert().values(document=id_), rows)
+            _replace_passages(connection, id_, content)
 
     def restamp(self, document: Document) -> None:
         """Records a new stamp and problem for a document whose passages stay as they are."""
@@ -141,18 +153,53 @@ class Library:
         with self.database.write() as connection:
             connection.execute(update.values(stamp=document.stamp, problem=document.problem))
 
+    def move(self, moved: Sequence[Document]) -> None:
+        """Records each document's new folder and source."""
+        if not moved:
+            return
+        rows = [{"moved": d.id, "folder": d.folder, "source": d.source} for d in moved]
+        with self.database.write() as connection:
+            update = documents.update().values(revision=_next_revision(connection))
+            connection.execute(update.where(documents.c.id == sa.bindparam("moved")), rows)
+
     def remove(self, gone: Sequence[Document]) -> None:
+        """Leaves of each document only a nameless tombstone."""
         if not gone:
             return
-        ids = [{"gone": document.id} for document in gone]
+        rows = [{"gone": document.id, "source": str(document.id)} for document in gone]
+        blank = dataclasses.asdict(Document(collection="", folder="", source=""))
+        del blank["id"], blank["source"]
         with self.database.write() as connection:
-            tombstone = documents.update().values(
-                deleted=True, title="", acronyms={}, revision=_next_revision(connection)
+            update = documents.update().values(
+                **blank, deleted=True, revision=_next_revision(connection)
             )
-            connection.execute(tombstone.where(documents.c.id == sa.bindparam("gone")), ids)
+            connection.execute(update.where(documents.c.id == sa.bindparam("gone")), rows)
             connection.execute(
-                passages.delete().where(passages.c.document == sa.bindparam("gone")), ids
+                passages.delete().where(passages.c.document == sa.bindparam("gone")), rows
             )
+
+
+def renew(connection: sa.Connection, **changes: object) -> None:
+    """Gives the library a new id, so that every process drops what it derived from the old one."""
+    connection.execute(tables.library.update().values(id=uuid.uuid4().hex, **changes))
+
+
+def _replace_passages(
+    connection: sa.Connection, document: int | None, content: Sequence[tuple[Passage, Vectors]]
+) -> None:
+    """A passage that is unchanged keeps its id, so an index that lags behind still finds it."""
+    delete = passages.delete().where(passages.c.document == document)
+    former = connection.execute(delete.returning(passages.c.digest, passages.c.id))
+    ids = dict(former.all())
+    kept, new = [], []
+    for position, (passage, vector) in enumerate(content):
+        row = _row(position, passage, vector)
+        if row["digest"] in ids:
+            kept.append(row | {"id": ids.pop(row["digest"])})
+        else:
+            new.append(row)
+    for rows in filter(None, (kept, new)):
+        connection.execute(passages.insert().values(document=document), rows)
 
 
 def _next_revision(connection: sa.Connection) -> int:

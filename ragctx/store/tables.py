@@ -25,7 +25,7 @@ documents = sa.Table(
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("date", sa.Date),
     sa.Column("stamp", sa.Text, nullable=False),
-    sa.Column("digest", sa.Text),
+    sa.Column("digest", sa.Text, index=True),
     sa.Column("problem", sa.Text),
     sa.Column("acronyms", Json, nullable=False),
     sa.Column("revision", sa.Integer, nullable=False, index=True),

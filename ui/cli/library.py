@@ -20,7 +20,7 @@ def ingest(
     config: Config = None,
 ) -> None:
     """Sync files and folders into the library."""
-    from ingest.syncing import sync
+    from ingest import sync
 
     report = sync(paths, data, settings_for(data, config), collection=collection)
     if json:

@@ -1,0 +1,97 @@
+"""Gives drafts their vectors, embedding only what the library has never seen."""
+
+import os
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
+
+from ingest.drafting import Draft
+from ingest.language import SAMPLE_DOCUMENTS, all_english
+from ingest.overlap import ahead
+from ragctx.models.defaults import embedder_name
+from ragctx.models.loading import load_embedder
+from ragctx.models.protocols import Vectors
+from ragctx.settings import Settings
+from ragctx.store.documents import passage_digest, searchable
+from ragctx.store.library import Library
+
+# Passages embedded between two looks at whether the sync was interrupted.
+BATCH = 128
+# The embedder spreads one document over the cores. Several at once leave no gap between them.
+_DOCUMENTS_AT_ONCE = 3
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """`fresh` counts the vectors that had to be computed."""
+
+    draft: Draft
+    vectors: Sequence[Vectors] = ()
+    fresh: int = 0
+
+
+def embedded(library: Library, settings: Settings, drafts: Iterator[Draft]) -> Generator[Embedded]:
+    """The drafts in order. No model is loaded unless one of them has new text."""
+    if library.is_empty():
+        drafts = _with_models_picked(library, settings, drafts)
+    edition = library.edition()
+    embedding = _Embedding(library, embedder_name(settings, edition.embedder, edition.english))
+    with closing(embedding):
+        yield from ahead(embedding.complete, drafts, _DOCUMENTS_AT_ONCE)
+
+
+def _with_models_picked(
+    library: Library, settings: Settings, drafts: Iterator[Draft]
+) -> Iterator[Draft]:
+    first, sample = [], []
+    for draft in drafts:
+        first.append(draft)
+        if draft.passages:
+            sample.append(draft.passages)
+        if len(sample) == SAMPLE_DOCUMENTS:
+            break
+    english = all_english(sample)
+    name = embedder_name(settings, None, english)
+    if sample:
+        load_embedder(name)  # A model that can't be loaded must not go on record.
+    library.choose_embedder(name if sample else None, english and bool(sample))
+    return chain(first, drafts)
+
+
+class _Embedding:
+    def __init__(self, library: Library, embedder: str) -> None:
+        self._library = library
+        self._embedder = embedder
+        self._closed = threading.Event()
+
+    def complete(self, draft: Draft) -> Embedded:
+        if not draft.passages:
+            return Embedded(draft)
+        if inherited := self._from_former_name(draft):
+            return Embedded(draft, inherited)
+        digests = [passage_digest(passage) for passage in draft.passages]
+        vectors = self._library.vectors(digests)
+        texts = dict(zip(digests, map(searchable, draft.passages), strict=True))
+        missing = [digest for digest in texts if digest not in vectors]
+        for start in range(0, len(missing), BATCH):
+            if self._closed.is_set():
+                raise CancelledError
+            some = missing[start : start + BATCH]
+            rows = load_embedder(self._embedder).embed_passages([texts[digest] for digest in some])
+            vectors.update(zip(some, rows, strict=True))
+        return Embedded(draft, [vectors[digest] for digest in digests], len(missing))
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _from_former_name(self, draft: Draft) -> list[Vectors]:
+        """A title taken from the file's name changes every heading, but not what the text means."""
+        for twin in self._library.documents_with(draft.document.digest):
+            if not os.path.lexists(twin.path):
+                stored = self._library.passages_of(twin)
+                if [old.passage.text for old in stored] == [new.text for new in draft.passages]:
+                    return [old.vector for old in stored]
+        return []

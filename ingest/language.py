@@ -1,0 +1,66 @@
+"""Whether documents are English, which decides between the small models and the multilingual."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+import chardet
+
+from ragctx.models.defaults import MULTILINGUAL_EMBEDDER
+from ragctx.passage import Passage
+from ragctx.text import concepts, language_of
+
+Item = TypeVar("Item")
+
+# Documents read before the models are picked. More would see a smaller minority, and start later.
+SAMPLE_DOCUMENTS = 40
+_SAMPLE_PASSAGES = 5
+# Lists of names and codes are taken for another language now and then, so a few don't count.
+_STRAY_PASSAGES = 1 / 3
+_STRAY_DOCUMENTS = 0.05
+# About 0.4 of English prose is stop words. Under 0.1 of German or Dutch is spelled like them.
+_ENGLISH_STOP_SHARE = 0.2
+# The detector can only guess at fewer words than this.
+_FEWEST_WORDS = 5
+_WORD = re.compile(r"[^\W_]+")
+
+
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` of the items, at even steps from the first to the last."""
+    count = min(count, len(items))
+    return [items[(2 * step + 1) * len(items) // (2 * count)] for step in range(count)]
+
+
+def all_english(documents: Sequence[Sequence[Passage]]) -> bool:
+    return sum(map(is_foreign, documents)) <= _STRAY_DOCUMENTS * len(documents)
+
+
+def is_foreign(passages: Sequence[Passage]) -> bool:
+    sample = spread(passages, _SAMPLE_PASSAGES)
+    foreign = [passage for passage in sample if _is_foreign(passage.text)]
+    return _size(foreign) > _STRAY_PASSAGES * _size(sample)
+
+
+def mismatch_notice(sources: Sequence[str]) -> str:
+    which = sources[0] if len(sources) == 1 else f"{sources[0]} and {len(sources) - 1} more"
+    return (
+        f"The library's models read only English, but some documents are in another language: "
+        f"{which}. To search those well, run `ragctx reindex --embedder {MULTILINGUAL_EMBEDDER}`."
+    )
+
+
+def _is_foreign(text: str) -> bool:
+    if language_of(text) != "en":
+        return True
+    words = _WORD.findall(text)
+    prose = " ".join(word for word in words if word.isalpha())
+    count = len(prose.split())
+    if prose.isascii() and count < _FEWEST_WORDS:
+        return False
+    if count - len(concepts(prose)) >= _ENGLISH_STOP_SHARE * count:
+        return False
+    return chardet.detect(prose.encode())["language"] not in ("en", None)
+
+
+def _size(passages: Sequence[Passage]) -> int:
+    return sum(len(passage.text.encode()) for passage in passages)

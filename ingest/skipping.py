@@ -1,0 +1,55 @@
+"""Which files and folders are left out without a word."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+# What operating systems, file servers, editors and downloads leave beside people's documents.
+_CLUTTER = (
+    *(".*", "~$*", "*~", "#*#", "*.tmp", "*.bak", "*.lock", "*.part", "*.crdownload"),
+    *("thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "*:zone.identifier", "__macosx"),
+    *("$recycle.bin", "system volume information", "lost+found"),
+    *("@eadir", "#recycle", "#snapshot", "~snapshot"),
+)
+# A browser keeps a saved page's pictures and scripts in a folder named after it.
+_PAGE_PARTS = "_files"
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
+
+
+_IS_CLUTTER = _any_of(_CLUTTER)
+
+
+def is_clutter(path: Path) -> bool:
+    if path.name.endswith(_PAGE_PARTS):
+        page = path.name.removesuffix(_PAGE_PARTS)
+        if any((path.parent / f"{page}{suffix}").is_file() for suffix in (".html", ".htm")):
+            return True
+    return bool(_IS_CLUTTER.match(path.name))
+
+
+class Exclusions:
+    """Shell patterns for what is in `folder`. Unless it starts with a slash, one fits any depth."""
+
+    def __init__(self, folder: Path, patterns: Iterable[str]) -> None:
+        self._folder = folder
+        self._pattern = _any_of(map(self._from_the_top, patterns))
+
+    def cover(self, path: Path) -> bool:
+        """Whether `path` is excluded, or a folder on the way to it."""
+        inside = path.relative_to(self._folder)
+        steps = (inside, *inside.parents[:-1])
+        return any(self._pattern.match(f"/{step.as_posix()}") for step in steps)
+
+    def _from_the_top(self, pattern: str) -> str:
+        pattern = pattern.strip().replace("\\", "/").rstrip("/").removeprefix("**/")
+        # A shell's completion spells out the folder too, from the root or from the current one.
+        spelled_out = Path(pattern).absolute()
+        if "/" in pattern and self._folder in spelled_out.parents:
+            return f"/{spelled_out.relative_to(self._folder).as_posix()}"
+        if pattern.startswith(("/", "./")):
+            return pattern.removeprefix(".")
+        return f"*/{pattern}"
