@@ -42,12 +42,12 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
     state = read_message(before, question, settings, model=llm if settings.llm.refine else None)
     found = search.run(state)
     state = found.inform(state)
-    context = assemble(state, found.passages, settings, counter=counter)
+    context = assemble(state, found.passages, settings, counter=counter, search_failed=found.failed)
     given = yield from answer(state, found, context, settings, llm)
 
     turn = record(state, found, context, given, time.perf_counter() - started)
     if key:
-        reply = search.embed_reply(given.as_message(found.passages, request.reply))
+        reply = search.with_vector(given.as_message(found.passages, request.reply))
         runtime.chats.save(key, before, state, reply, turn.model_dump(mode="json"), settings)
         runtime.settle(key, settings)
     yield turn

@@ -4,6 +4,10 @@ import datetime
 
 from pydantic import BaseModel, Field
 
+# Five of these fit a small window, and the embedders read one whole.
+MAX_PASSAGE_BYTES = 950
+HEADING_SEPARATOR = " > "
+
 
 class Passage(BaseModel, frozen=True):
     """A piece of a document. Only `text` is needed when it comes from your own retrieval."""

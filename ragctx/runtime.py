@@ -14,7 +14,8 @@ from ragctx.memory.state import ChatState, Exchange, Message
 from ragctx.models.llm import OpenAIChat
 from ragctx.models.tokens import load_counter
 from ragctx.request import Request
-from ragctx.retrieval.retriever import Retrieval, Retriever
+from ragctx.retrieval.result import Retrieval
+from ragctx.retrieval.retriever import Retriever
 from ragctx.settings import Settings
 from ragctx.store.database import Database
 from ragctx.store.folder import Store

@@ -9,7 +9,7 @@ from ragctx.memory.state import ChatState
 from ragctx.memory.understanding import Understanding
 from ragctx.models.protocols import PromptMessage
 from ragctx.passage import Passage
-from ragctx.retrieval.retriever import Retrieval
+from ragctx.retrieval.result import Retrieval
 
 
 class Tokens(BaseModel, frozen=True):

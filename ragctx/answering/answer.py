@@ -20,9 +20,7 @@ class Answer:
 
     def as_message(self, passages: Sequence[Passage], recorded: str | None = None) -> Message:
         """The reply that the chat keeps. A `recorded` one takes the place of the text."""
-        return Message(
-            role="assistant",
-            content=self.text if recorded is None else recorded,
-            sections=tuple(passages[number - 1].heading for number in self.support),
-            failed=self.failed and recorded is None,
-        )
+        if recorded is not None:
+            return Message(role="assistant", content=recorded)
+        sections = tuple(passages[number - 1].heading for number in self.support)
+        return Message(role="assistant", content=self.text, sections=sections, failed=self.failed)

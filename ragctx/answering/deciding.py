@@ -12,7 +12,7 @@ from ragctx.errors import ModelError
 from ragctx.memory.facts import is_statement
 from ragctx.memory.state import ChatState
 from ragctx.models.protocols import ChatModel, Completion
-from ragctx.retrieval.retriever import Retrieval
+from ragctx.retrieval.result import Retrieval
 from ragctx.settings import Settings
 
 # Tokenizers differ, but a server that counts less than this share of our prompt has cut it.
@@ -30,7 +30,7 @@ def answer(
             made = yield from _generate(state, found, context, settings, llm)
         except ModelError as error:
             made = replace(made, llm_failed=True, notices=(notices["llm"].format(cause=error),))
-    if found.degraded >= {"keyword", "vector"}:
+    if found.failed:
         missed = ["no_search"]
     else:
         missed = ["rewrite" if stage == "llm" else stage for stage in sorted(found.degraded)]

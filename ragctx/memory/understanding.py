@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 # An aside (a greeting, thanks, a question about the chat) leaves the topic as it was.
 Move = Literal["first", "followup", "switch", "return", "aside"]
@@ -16,3 +16,4 @@ class Understanding(BaseModel, frozen=True):
     move: Move = "first"
     intent: Intent = "rule"
     reason: str = ""
+    marked: bool = Field(False, description="The message itself says so; it was not inferred.")

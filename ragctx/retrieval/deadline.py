@@ -1,16 +1,41 @@
-"""One clock for all the stages of a retrieval."""
+"""One clock for all the stages of a retrieval, and the bounded threads that they run on."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import BoundedSemaphore
 from typing import Literal, TypeVar
 
 Stage = Literal["keyword", "vector", "rerank", "llm"]
 T = TypeVar("T")
 
+# Each stage has threads of its own, so that one that hangs can't starve the others.
+_THREADS: dict[Stage, int] = {"keyword": 4, "vector": 4, "rerank": 2, "llm": 8}
+# One reranking keeps every core busy. Past this many, a turn does without rather than queue.
+_MOST_RERANKINGS = 4
+
 log = logging.getLogger(__name__)
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._pools = {stage: ThreadPoolExecutor(n, stage) for stage, n in _THREADS.items()}
+        self._rerankings = BoundedSemaphore(_MOST_RERANKINGS)
+
+    def submit(self, stage: Stage, work: Callable[[], T]) -> Future[T]:
+        if stage == "rerank" and not self._rerankings.acquire(blocking=False):
+            shed = Future[T]()
+            shed.set_exception(TimeoutError())
+            return shed
+        future = self._pools[stage].submit(work)
+        if stage == "rerank":
+            future.add_done_callback(lambda _: self._rerankings.release())
+        return future
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.shutdown(cancel_futures=True)
 
 
 class Deadline:
@@ -20,10 +45,11 @@ class Deadline:
     which keeps late work from piling up ahead of later turns.
     """
 
-    def __init__(self, milliseconds: float) -> None:
+    def __init__(self, workers: Workers, milliseconds: float, spent_ms: float = 0.0) -> None:
         self.degraded: set[Stage] = set()
-        self._seconds = milliseconds / 1000
-        self._start = time.perf_counter()
+        self._workers = workers
+        self._milliseconds = milliseconds
+        self._start = time.perf_counter() - spent_ms / 1000
 
     @property
     def elapsed_ms(self) -> float:
@@ -32,15 +58,23 @@ class Deadline:
     @property
     def remaining(self) -> float:
         """Seconds left."""
-        return max(0.0, self._seconds - self.elapsed_ms / 1000)
+        return max(0.0, self._milliseconds - self.elapsed_ms) / 1000
 
-    def start(self, pool: ThreadPoolExecutor, work: Callable[[], T]) -> Future[T]:
+    def start(self, stage: Stage, work: Callable[[], T]) -> Future[T]:
         def in_time() -> T:
             if not self.remaining:
                 raise TimeoutError
             return work()
 
-        return pool.submit(in_time)
+        return self._workers.submit(stage, in_time)
+
+    def attempt(self, stage: Stage, work: Callable[[], T], share: float) -> T | None:
+        """Tries a step that the stage can do without, for at most this share of the time left."""
+        future = self.start(stage, work)
+        wait([future], self.remaining * share)
+        future.cancel()
+        succeeded = future.done() and not future.cancelled() and not future.exception()
+        return future.result() if succeeded else None
 
     def result(self, stage: Stage, future: Future[T], share: float = 1.0) -> T | None:
         """Waits for at most this share of the time that is left."""
@@ -52,12 +86,3 @@ class Deadline:
             log.warning("The %s stage of a search failed: %s", stage, error)
         self.degraded.add(stage)
         return None
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Stops the clock for work that isn't retrieval."""
-        stopped = time.perf_counter()
-        try:
-            yield
-        finally:
-            self._start += time.perf_counter() - stopped

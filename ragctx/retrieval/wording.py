@@ -16,19 +16,21 @@ _LONG_WORD = 8
 _MOST_CORRECTIONS = 4
 
 
-def respell(
-    text: str, is_word: Callable[[str], bool], vocabulary: Callable[[str], Mapping[str, int]]
-) -> str:
-    """`text` with each non-word replaced by its nearest word in the library, if one is near.
-
-    `vocabulary` gives the library's words that start with a letter, and how common each is.
-    """
-    suspects = [
+def suspects(text: str, is_word: Callable[[str], bool]) -> list[str]:
+    """The words of `text` that may be typos."""
+    return [
         word
         for word in dict.fromkeys(concepts(text))
         if len(word) >= _SHORTEST_WORD and word.isascii() and word.isalpha() and not is_word(word)
     ]
-    for word in suspects[:_MOST_CORRECTIONS]:
+
+
+def respell(text: str, typos: Sequence[str], vocabulary: Callable[[str], Mapping[str, int]]) -> str:
+    """`text` with each typo replaced by its nearest word in the library, if one is near.
+
+    `vocabulary` gives the library's words that start with a letter, and how common each is.
+    """
+    for word in typos[:_MOST_CORRECTIONS]:
         counts = vocabulary(word[0])
         slips = 2 if len(word) >= _LONG_WORD else 1
         near = process.extract(word, list(counts), scorer=OSA.distance, score_cutoff=slips)

@@ -8,10 +8,10 @@ import tantivy
 from tantivy import Occur, Query
 
 from ragctx.store.documents import StoredPassage, searchable
-from ragctx.text import concepts, terms
+from ragctx.text import characters, concepts, terms
 
 # Raise this when `terms` or the schema changes, and existing indexes are rebuilt.
-FORMAT = 1
+FORMAT = 2
 _WRITER_BYTES = 32_000_000
 
 
@@ -21,6 +21,7 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("document", indexed=True)
     builder.add_text_field("collection", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("characters", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="basic")
     return builder.build()
 
@@ -56,8 +57,8 @@ class KeywordIndex:
     ) -> dict[int, float]:
         """The best passage ids with their scores, for terms that each count by their weight."""
         wanted = [
-            (Occur.Should, Query.boost_query(Query.term_query(_SCHEMA, "terms", term, "freq"), w))
-            for term, w in weights.items()
+            (Occur.Should, Query.boost_query(Query.term_query(_SCHEMA, _field(t), t, "freq"), w))
+            for t, w in weights.items()
         ]
         query = Query.boolean_query(
             [(Occur.Must, Query.boolean_query(wanted)), (Occur.Must, _within(collections))]
@@ -72,13 +73,23 @@ class KeywordIndex:
         searcher = self._index.searcher()
         most = math.log(2 * searcher.num_docs + 2)
         return {
-            t: max(0, 1 - math.log(2 * searcher.doc_freq("terms", t) + 1) / most) for t in wanted
+            t: max(0, 1 - math.log(2 * searcher.doc_freq(_field(t), t) + 1) / most) for t in wanted
         }
+
+    def has(self, word: str) -> bool:
+        """Whether any passage has the word, in any of its forms."""
+        searcher = self._index.searcher()
+        return all(searcher.doc_freq(_field(term), term) for term in terms(word))
 
     def words(self, prefix: str, collections: Collection[str]) -> dict[str, int]:
         """The library's words that start with `prefix`, and how many passages have each."""
         searcher = self._index.searcher()
         return dict(searcher.terms_with_prefix("words", prefix, _within(collections)))
+
+
+def _field(term: str) -> str:
+    """Single characters have a field of their own, so that they don't skew the terms' lengths."""
+    return "characters" if len(term) == 1 and characters(term) else "terms"
 
 
 def _within(collections: Collection[str]) -> Query:
@@ -93,5 +104,6 @@ def _entry(stored: StoredPassage) -> tantivy.Document:
     entry.add_integer("document", stored.passage.document or 0)
     entry.add_text("collection", stored.passage.collection)
     entry.add_text("terms", " ".join(terms(text)))
+    entry.add_text("characters", " ".join(characters(text)))
     entry.add_text("words", " ".join(word for word in concepts(text) if word.isascii()))
     return entry

@@ -3,10 +3,11 @@
 from ragctx.text.decoding import decode
 from ragctx.text.languages import Language, language_of, load_words, phrase_pattern
 from ragctx.text.splitting import clip, sentences
-from ragctx.text.vocabulary import concepts, letters, terms
+from ragctx.text.vocabulary import characters, concepts, letters, terms, word_count
 
 __all__ = [
     "Language",
+    "characters",
     "clip",
     "concepts",
     "decode",
@@ -16,4 +17,5 @@ __all__ = [
     "phrase_pattern",
     "sentences",
     "terms",
+    "word_count",
 ]

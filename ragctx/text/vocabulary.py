@@ -14,6 +14,7 @@ _CHINESE_STOP_WORDS = phrase_pattern(_WORDS["zh"]["stop"].split())
 _TOKEN = re.compile(rf"(?P<han>[{HAN}]+)|\d+|[^\W\d_{HAN}]+(?:['’][a-z]{{1,2}}\b)?")
 # "SF-182", "SF 182" and "sf182" are one form, as "401(k)" and "401k" are one plan.
 _CODE = re.compile(r"(?<![a-z\d])(?:([a-z]{1,5})[- ]?(\d{1,6})|(\d{2,6})\(?([a-z]))(?![a-z\d])")
+_HAN = re.compile(f"[{HAN}]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -24,7 +25,7 @@ def terms(text: str) -> list[str]:
     """
     found: list[str] = []
     for concept in concepts(text):
-        if re.match(f"[{HAN}]", concept):
+        if _HAN.match(concept):
             found.extend(concept[i : i + 2] for i in range(max(len(concept) - 1, 1)))
         else:
             found.append(_stem(concept))
@@ -45,6 +46,16 @@ def concepts(text: str) -> list[str]:
             if stem not in _STOP_WORDS:
                 found.append(stem)
     return found
+
+
+def characters(text: str) -> list[str]:
+    """The Chinese characters of the content words. Many a word is shortened to one of them."""
+    return _HAN.findall("".join(concepts(text)))
+
+
+def word_count(text: str) -> float:
+    """About how many different content words `text` has. A Chinese word is two characters."""
+    return sum(len(word) / 2 if _HAN.match(word) else 1 for word in set(concepts(text)))
 
 
 def letters(text: str) -> str:

@@ -3,7 +3,10 @@
 import re
 from functools import cache
 
-from ragctx.text import load_words, phrase_pattern
+from ragctx.text import load_words, phrase_pattern, word_count
+
+# After this many content words, a pronoun probably refers to one of them.
+_WORDS_THAT_RESOLVE = 3
 
 
 @cache
@@ -17,3 +20,15 @@ def subject_of(question: str) -> str:
     for name in ("return", "switch", "filler"):
         question = cue(name).sub(" ", question)
     return " ".join(question.split()).lstrip(",.:;!-—，。：；！、 ")
+
+
+def leaning_phrase(question: str) -> str | None:
+    """The words by which a question leans on what came before it, such as "what about" or "it"."""
+    if opening := cue("continuation").match(question.lstrip()):
+        return opening[0]
+    for reference in cue("reference").finditer(question):
+        # In "I lost my laptop, who replaces it?" the reference is resolved, and "IT" is a team.
+        before = question[: reference.start()]
+        if reference[0] != "IT" and word_count(subject_of(before)) < _WORDS_THAT_RESOLVE:
+            return reference[0]
+    return None

@@ -1,0 +1,100 @@
+"""One ranking from the keyword and vector evidence, for the question and for its topic."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ragctx.store.documents import StoredPassage
+
+Scores = NDArray[np.float64]
+
+# The topic's cosines count for less than its keywords, which are more specific.
+_TOPIC_COSINE_SHARE = 0.7
+# For being in a document that the topic is about: the largest single gain on follow-ups.
+_DOCUMENT_PRIOR = 0.4
+# For lying next to a good passage, since an answer often runs on.
+_NEIGHBOUR_SHARE = 0.2
+# A question that stands alone keeps its own best passages this close to the top.
+_OWN_FLOOR = 0.95
+# Where the topic's documents hold a passage this good, relative to the best, it hasn't changed.
+_STILL_ON_TOPIC = 0.9
+_TOPIC_DOCUMENT = 0.8
+
+
+@dataclass(frozen=True)
+class Candidate:
+    stored: StoredPassage
+    score: float
+    # What each stage made of it, for the inspector.
+    stages: dict[str, float] = field(default_factory=dict)
+
+    def moved(self, stage: str, by: float, shown: float | None = None) -> "Candidate":
+        stages = self.stages | {stage: by if shown is None else shown}
+        return replace(self, score=self.score + by, stages=stages)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One score for each passage. A stage that didn't finish gives zeros."""
+
+    keyword: Scores
+    cosine: Scores
+
+    def scaled(self) -> Scores:
+        """From 0 to 2, where the two kinds of score count the same."""
+        return _unit(self.keyword) + _unit(self.cosine)
+
+
+def fuse(
+    passages: Sequence[StoredPassage], own: Evidence, topic: Evidence, pull: float, alone: bool
+) -> list[Candidate]:
+    """Best first. `alone` says that the question may make sense without its topic."""
+    both = Evidence(
+        own.keyword + pull * topic.keyword, own.cosine + pull * _TOPIC_COSINE_SHARE * topic.cosine
+    )
+    scores = both.scaled() + pull * _DOCUMENT_PRIOR * _document_best(passages, topic.scaled())
+    if alone:
+        scores = np.maximum(scores, _OWN_FLOOR * own.scaled() / 2 * scores.max())
+    scores += _NEIGHBOUR_SHARE * _neighbour_best(passages, scores)
+    return best_first(
+        [
+            Candidate(stored, score, {"keyword": keyword, "vector": cosine, "fused": score})
+            for stored, score, keyword, cosine in zip(
+                passages, scores.tolist(), own.keyword.tolist(), own.cosine.tolist(), strict=True
+            )
+        ]
+    )
+
+
+def stays_on_topic(passages: Sequence[StoredPassage], own: Evidence, topic: Evidence) -> bool:
+    """Whether the question finds nothing better than what lies in the topic's own sections."""
+    about, found = topic.scaled(), own.scaled()
+    within = found[about >= _TOPIC_DOCUMENT * about.max()]
+    return bool(within.max() >= _STILL_ON_TOPIC * found.max())
+
+
+def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.stored.id))
+
+
+def _unit(scores: Scores) -> Scores:
+    spread = np.ptp(scores)
+    return (scores - scores.min()) / spread if spread else np.zeros_like(scores)
+
+
+def _document_best(passages: Sequence[StoredPassage], scores: Scores) -> Scores:
+    best = defaultdict[int | None, float](float)
+    for stored, score in zip(passages, scores.tolist(), strict=True):
+        best[stored.passage.document] = max(best[stored.passage.document], score)
+    return np.array([best[stored.passage.document] for stored in passages])
+
+
+def _neighbour_best(passages: Sequence[StoredPassage], scores: Scores) -> Scores:
+    places = [(stored.passage.document, stored.position) for stored in passages]
+    at = dict(zip(places, scores.tolist(), strict=True))
+    # A neighbour that neither search found is about as good as the worst that one did.
+    unseen = scores.min()
+    return np.array([max(at.get((d, p - 1), unseen), at.get((d, p + 1), unseen)) for d, p in places])

@@ -1,0 +1,108 @@
+"""The keyword and vector searches, side by side, with their hits read back from SQL."""
+
+import heapq
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ragctx.memory.state import Message
+from ragctx.models.encoders import TextEmbedder
+from ragctx.models.protocols import Vectors
+from ragctx.retrieval.deadline import Deadline
+from ragctx.retrieval.fusion import Evidence
+from ragctx.retrieval.query import Query
+from ragctx.retrieval.wording import respell, suspects
+from ragctx.store.documents import Edition, StoredPassage
+from ragctx.store.folder import Store
+
+# Hits read back from each search. More finds little more, and SQL's time grows with it.
+_HITS = 50
+_TOPIC_HITS = 10
+# Keyword scores are cheap, and needed for the vector search's hits too.
+_KEYWORD_SCORES = 300
+# How far the topic turns the vector that is searched for.
+_TOPIC_TURN = 0.7
+_SPELLING_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Hits:
+    passages: list[StoredPassage]
+    own: Evidence
+    topic: Evidence
+    rarity: dict[str, float]
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Keywords:
+    own: dict[int, float] = field(default_factory=dict)
+    topic: dict[int, float] = field(default_factory=dict)
+    rarity: dict[str, float] = field(default_factory=dict)
+
+    def best(self, pull: float) -> set[int]:
+        both = {i: self.own.get(i, 0) + pull * self.topic.get(i, 0) for i in self.own | self.topic}
+        return {*heapq.nlargest(_HITS, both, both.__getitem__), *list(self.topic)[:_TOPIC_HITS]}
+
+
+@dataclass(frozen=True)
+class Lookup:
+    store: Store
+    edition: Edition
+    collections: list[str]
+    embedder: TextEmbedder
+    clock: Deadline
+
+    def respell(self, question: str) -> str:
+        """The question with its typos mended, or as it is if that takes too long."""
+        if not (words := suspects(question, self.embedder.knows)):
+            return question
+
+        def work() -> str:
+            index = self.store.indexes.keywords(self.edition)
+            unknown = [word for word in words if not index.has(word)]
+            return respell(question, unknown, lambda start: index.words(start, self.collections))
+
+        return self.clock.attempt("keyword", work, _SPELLING_SHARE) or question
+
+    def search(self, query: Query, embedded: Message | None) -> Hits:
+        """`embedded` is the question with its vector, if that is still what is searched for."""
+        by_keywords = self.clock.start("keyword", lambda: self._keywords(query))
+        by_vector = self.clock.start("vector", lambda: self._nearest(query, embedded))
+        keywords = self.clock.result("keyword", by_keywords) or _Keywords()
+        nearest, vectors = self.clock.result("vector", by_vector) or ([], None)
+
+        # An index may lag behind SQL, so this is what keeps deleted text from being shown.
+        ids = keywords.best(query.pull).union(nearest)
+        passages = self.store.library.passages(ids) if ids else []
+        cosines = np.zeros((2, len(passages)))
+        if passages and vectors is not None:
+            cosines += vectors @ np.stack([stored.vector for stored in passages]).T
+        own, topic = (
+            Evidence(np.array([scores.get(stored.id, 0.0) for stored in passages]), cosine)
+            for scores, cosine in zip((keywords.own, keywords.topic), cosines, strict=True)
+        )
+        weights = {term: weight * keywords.rarity.get(term, 1) for term, weight in query.terms.items()}
+        return Hits(passages, own, topic, keywords.rarity, weights)
+
+    def _keywords(self, query: Query) -> _Keywords:
+        index = self.store.indexes.keywords(self.edition)
+        own, topic = (
+            index.search(terms, self.collections, _KEYWORD_SCORES) if terms else {}
+            for terms in (query.own_terms, query.topic_terms)
+        )
+        return _Keywords(own, topic, index.rarity(query.terms))
+
+    def _nearest(self, query: Query, embedded: Message | None) -> tuple[list[int], Vectors]:
+        """The nearest passages, and the vectors of the question and of the topic."""
+        if embedded and embedded.vector and not query.synonyms:
+            own = np.frombuffer(embedded.vector, np.float32)
+        else:
+            own = self.embedder.embed_queries([query.expanded])[0]
+        if query.rewrite:
+            own = (own + self.embedder.embed_queries([query.rewrite])[0]) / 2
+        topic = query.topic_vector(own, self.embedder.name)
+        both = own + query.pull * _TOPIC_TURN * topic
+        both /= np.linalg.norm(both)
+        nearest = self.store.indexes.nearest(self.edition, both, self.collections, _HITS)
+        return nearest, np.stack([own, topic])

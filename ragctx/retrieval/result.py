@@ -1,0 +1,34 @@
+"""What a retrieval came to."""
+
+from dataclasses import dataclass, field
+
+from ragctx.memory.state import ChatState, Message
+from ragctx.memory.understanding import Understanding
+from ragctx.passage import Passage
+from ragctx.retrieval.deadline import Stage
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    # The question with its vector, and how it is understood now that the library has had its say.
+    question: Message
+    understanding: Understanding
+    query: str = ""
+    passages: tuple[Passage, ...] = ()
+    # What each of the query's terms counts for, given how rare it is.
+    weights: dict[str, float] = field(default_factory=dict)
+    # From 0 to 1, and None where no search ran to its end.
+    confidence: float | None = None
+    degraded: frozenset[Stage] = frozenset()
+    ms: float = 0.0
+
+    @property
+    def failed(self) -> bool:
+        """No search finished, so nothing is known of what the handbook says."""
+        return self.degraded >= {"keyword", "vector"}
+
+    def inform(self, state: ChatState) -> ChatState:
+        """The state with its latest question as retrieval came to understand it."""
+        learned = {"question": self.question, "understanding": self.understanding}
+        latest = state.exchanges[-1].model_copy(update=learned)
+        return state.model_copy(update={"exchanges": (*state.exchanges[:-1], latest)})

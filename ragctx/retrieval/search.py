@@ -1,0 +1,141 @@
+"""The stages of one retrieval, in order, under one deadline."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from ragctx.errors import EmptyLibraryError, InputError
+from ragctx.memory.cues import subject_of
+from ragctx.memory.state import ChatState, Message
+from ragctx.memory.topics import background
+from ragctx.models.encoders import Reranker, TextEmbedder
+from ragctx.models.protocols import ChatModel
+from ragctx.retrieval import reranking
+from ragctx.retrieval.catalogue import Catalogue
+from ragctx.retrieval.confidence import confidence
+from ragctx.retrieval.deadline import Deadline, Workers
+from ragctx.retrieval.fusion import Candidate, fuse, stays_on_topic
+from ragctx.retrieval.lookup import Lookup
+from ragctx.retrieval.query import Query
+from ragctx.retrieval.result import Retrieval
+from ragctx.retrieval.rewriting import rewrite
+from ragctx.retrieval.selection import select
+from ragctx.retrieval.steering import circumstances, steer
+from ragctx.retrieval.wording import synonyms
+from ragctx.settings import Settings
+from ragctx.store.folder import Store
+from ragctx.text import clip
+
+# Of the time left, what a step may take that the searches can do without.
+_OPTIONAL_SHARE = 0.5
+# More of a message says little more of its subject, and costs its time again.
+_EMBEDDED_BYTES = 1500
+
+
+@dataclass
+class Search:
+    """Call `embed`, read the message into the chat, then call `run`. The clock stops in between."""
+
+    store: Store
+    workers: Workers
+    catalogue: Catalogue
+    collections: list[str]
+    settings: Settings
+    embedder: TextEmbedder
+    reranker: Reranker | None
+    rewriter: ChatModel | None
+    _spent_ms: float = 0.0
+
+    def require_documents(self) -> None:
+        if not self.catalogue.collections(None):
+            raise EmptyLibraryError("The library is empty. Fill it with `ragctx ingest FOLDER`.")
+        if not self.collections:
+            raise InputError("There are no documents in the collections chosen. Choose others.")
+
+    def embed(self, question: Message) -> Message:
+        """The question with its vector, if that comes in time."""
+        clock = Deadline(self.workers, self.settings.retrieval.deadline_ms)
+        embedded = clock.attempt("vector", lambda: self.with_vector(question), _OPTIONAL_SHARE)
+        self._spent_ms = clock.elapsed_ms
+        return embedded or question
+
+    def with_vector(self, message: Message) -> Message:
+        text = clip(message.content, _EMBEDDED_BYTES)
+        if message.role == "user":
+            vectors = self.embedder.embed_queries([subject_of(text) or text])
+        else:
+            vectors = self.embedder.embed_passages([text])
+        return message.model_copy(
+            update={"vector": vectors[0].tobytes(), "embedder": self.embedder.name}
+        )
+
+    def run(self, state: ChatState) -> Retrieval:
+        latest = state.exchanges[-1]
+        if latest.understanding.move == "aside" or not self.collections:
+            return Retrieval(latest.question, latest.understanding)
+        clock = Deadline(self.workers, self.settings.retrieval.deadline_ms, self._spent_ms)
+        lookup = Lookup(self.store, self.catalogue.edition, self.collections, self.embedder, clock)
+        asked = subject_of(latest.question.content) or latest.question.content
+        question = lookup.respell(asked)
+        situation = circumstances(question, state.fact_values, self.settings.facts)
+        query = Query(
+            question,
+            latest.understanding,
+            background(state.exchanges[:-1], latest),
+            self._synonyms(question),
+            [circumstance.value for circumstance in situation],
+        )
+        query = self._with_rewrite(query, clock)
+
+        hits = lookup.search(query, latest.question if question == asked else None)
+        ranked, sure = [], None
+        if hits.passages:
+            if self._switch_falls_back(query, hits):
+                query = query.as_followup("it finds nothing better outside the topic")
+            ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
+            ranked = steer(ranked, situation, query.understanding.intent, self.catalogue.successors)
+            ranked = self._rerank(query, ranked, hits.weights, clock)
+        if not clock.degraded >= {"keyword", "vector"}:
+            sure = confidence(query, ranked, hits.rarity, self.reranker)
+        return Retrieval(
+            question=latest.question,
+            understanding=query.understanding,
+            query=str(query),
+            passages=select(ranked, self.settings.retrieval.top_k, self.catalogue.successors),
+            weights=hits.weights,
+            confidence=sure,
+            degraded=frozenset(clock.degraded),
+            ms=clock.elapsed_ms,
+        )
+
+    def _switch_falls_back(self, query, hits) -> bool:
+        doubtful = query.understanding.move == "switch" and query.background
+        return bool(doubtful) and stays_on_topic(hits.passages, hits.own, hits.topic)
+
+    def _synonyms(self, question: str) -> list[str]:
+        glossary = [(word, *others) for word, others in self.settings.retrieval.glossary.items()]
+        defined = (pair for name in self.collections for pair in self.catalogue.acronyms[name].items())
+        return synonyms(question, [*glossary, *defined])
+
+    def _with_rewrite(self, query: Query, clock: Deadline) -> Query:
+        if not (model := self.rewriter) or not query.background:
+            return query
+        work = clock.start("llm", lambda: rewrite(query, model, clock.remaining * _OPTIONAL_SHARE))
+        return replace(query, rewrite=clock.result("llm", work, _OPTIONAL_SHARE) or "")
+
+    def _rerank(
+        self, query: Query, ranked: Sequence[Candidate], weights: dict[str, float], clock: Deadline
+    ) -> list[Candidate]:
+        logits: list[float] = []
+
+        def work(reranker: Reranker) -> None:
+            windows = [reranking.window(c, weights) for c in ranked[: reranking.CANDIDATES]]
+            with closing(reranker.score(reranking.question_for(query), windows)) as scores:
+                for logit in scores:
+                    if not clock.remaining:
+                        raise TimeoutError
+                    logits.append(logit)
+
+        if reranker := self.reranker:
+            clock.result("rerank", clock.start("rerank", lambda: work(reranker)))
+        return reranking.reorder(ranked, list(logits))
