@@ -14,7 +14,6 @@ from ragctx.memory.facts import edit_fact
 from ragctx.memory.reading import read_message, reapplied, without_last_turn
 from ragctx.memory.state import ChatState, Message, now
 from ragctx.memory.summary import writing
-from ragctx.memory.summary.notes import shorten
 from ragctx.models.protocols import ChatModel
 from ragctx.settings import Settings
 from ragctx.store import audit, profiles
@@ -23,7 +22,7 @@ from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import ChatKey
 from ragctx.store.database import Database
 
-_TITLE_BYTES = 90
+_TITLE_CHARACTERS = 80
 # Idle chats closed in one go. More clears a backlog sooner, and holds up other writers for longer.
 _CLOSING_BATCH = 20
 
@@ -74,9 +73,13 @@ class Chats:
 
         If the chat has moved on since, the turn is applied to it as it is now.
         """
+        if len(after.exchanges) == len(before.exchanges):
+            return  # The question's id was a repeat, so it opened no turn.
         question = after.exchanges[-1].question
-        title = shorten(question.content, _TITLE_BYTES)
+        title = _title(question.content)
         with self._database.write() as connection:
+            if before.version and not rows.find(connection, key):
+                return  # Deleted meanwhile, and the record would bring its history back.
             row = rows.find_or_create(connection, key)
             if row.version != before.version:
                 if _record_of(connection, key, question.id) is not None:
@@ -123,7 +126,7 @@ class Chats:
             raise InputError("The title is blank. Type one.")
         with self._database.write() as connection:
             renaming = chats.update().where(rows.matching(key))
-            connection.execute(renaming, {"title": shorten(title, _TITLE_BYTES)})
+            connection.execute(renaming, {"title": _title(title)})
 
     def close(self, key: ChatKey, settings: Settings) -> None:
         """Keeps the chat's summary and updates the profile. A new message opens it again."""
@@ -157,12 +160,13 @@ class Chats:
             return last.question
 
     def edit_fact(self, key: ChatKey, name: str, text: str | None, settings: Settings) -> None:
-        """Sets a fact, or erases it if `text` is None. The profile follows when the chat closes."""
+        """Sets a fact, or erases it if `text` is None. An erased one leaves the profile too."""
         with self._database.write() as connection:
             row = rows.find_or_create(connection, key)
-            known = profiles.read(connection, key.user)
+            known = profiles.read(connection, key.user, lock=True)
             before = self._states.read(connection, row).model_copy(update={"profile": known})
             after = edit_fact(before, name, text, settings)
+            profiles.write(connection, key.user, profile.without_retracted(known, after))
             rows.update(connection, row.id, after, at=now(), closed=False, keepsake=sa.null())
             audit.log_changes(connection, row.id, before, after)
 
@@ -205,6 +209,11 @@ class Chats:
                 after = writing.adopt(before, batch, notes, settings)
                 rows.update(connection, row.id, after)
                 audit.log_changes(connection, row.id, before, after)
+
+
+def _title(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1] + "…"
 
 
 def _record_of(connection: sa.Connection, key: ChatKey, message_id: str) -> dict[str, Any] | None:

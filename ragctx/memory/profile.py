@@ -33,11 +33,7 @@ def learn(
     profile: Sequence[ProfileEntry], state: ChatState, schema: Schema, since: int = 0
 ) -> tuple[ProfileEntry, ...]:
     """The profile after the chat's turns that follow turn `since`. The later statement wins."""
-    entries = {(entry.kind, entry.name): entry for entry in profile}
-    for fact in state.current_facts.values():
-        known = entries.get(("situation", fact.name))
-        if known and not fact.value and known.at <= fact.at:
-            del entries["situation", fact.name]
+    entries = {(entry.kind, entry.name): entry for entry in without_retracted(profile, state)}
     for entry in _observations(state, schema, since):
         known = entries.get((entry.kind, entry.name))
         if known and (known.value == entry.value or entry.kind == "interest"):
@@ -50,6 +46,15 @@ def learn(
     interests = [entry for entry in entries.values() if entry.kind == "interest"]
     interests.sort(key=lambda entry: (entry.confidence, entry.at), reverse=True)
     return (*(e for e in entries.values() if e.kind != "interest"), *interests[:_MAX_INTERESTS])
+
+
+def without_retracted(profile: Sequence[ProfileEntry], state: ChatState) -> list[ProfileEntry]:
+    cleared = {name: fact.at for name, fact in state.current_facts.items() if not fact.value}
+    return [
+        entry
+        for entry in profile
+        if entry.kind != "situation" or entry.name not in cleared or cleared[entry.name] < entry.at
+    ]
 
 
 def _observations(state: ChatState, schema: Schema, since: int) -> Iterator[ProfileEntry]:

@@ -22,6 +22,8 @@ MIN_SIMILARITY = 0.4
 NEIGHBOUR_WEIGHT = 0.25
 # Messages that score below this share of the best are left, even with room to spare.
 MIN_SHARE_OF_BEST = 0.3
+# A reply with more terms than this can be found by its own.
+_TERSE = 12
 _RECALLED_CHATS = 2
 
 _Scores = NDArray[np.float64]
@@ -70,7 +72,16 @@ def recall(exchanges: Sequence[Exchange], question: Message) -> Iterator[Recolle
     chosen = np.flatnonzero(bears & (scores >= floor))
     # Of two that score alike, the newer comes first.
     for index in chosen[np.argsort(scores[chosen], kind="stable")][::-1]:
-        yield Recollection(turns[index], messages[index])
+        turn, message = turns[index], messages[index]
+        yield Recollection(turn, message)
+        # "Two at most" shares nothing with a later question, yet it is what was asked for.
+        is_answered = index + 1 < len(messages) and turns[index + 1] == turn
+        if is_answered and len(messages[index + 1].terms) <= _TERSE and _asks(message):
+            yield Recollection(turn, messages[index + 1])
+
+
+def _asks(message: Message) -> bool:
+    return phrases.asks(phrases.plain(message.content[-200:]))
 
 
 def _by_terms(messages: Sequence[Message], question: Message) -> tuple[_Scores, _Scores]:

@@ -20,6 +20,10 @@ Change = Literal["stated", "corrected", "retracted", "confirmed", "expired"]
 Origin = Literal["rules", "model", "reply", "edit"]
 # A time without a zone is local, as `datetime.now()` means it.
 _Time = Annotated[datetime.datetime, AfterValidator(lambda at: at.astimezone(datetime.UTC))]
+# PostgreSQL holds no NUL, and UTF-8 no lone surrogate.
+_Text = Annotated[
+    str, AfterValidator(lambda text: text.replace("\0", "").encode(errors="replace").decode())
+]
 
 
 def now() -> datetime.datetime:
@@ -34,7 +38,7 @@ class Message(_Stored, frozen=True):
     """Something said in a chat. A message whose `id` was read before is not applied again."""
 
     role: Literal["user", "assistant", "tool"]
-    content: str
+    content: _Text
     id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     at: _Time = Field(default_factory=now)
     vector: bytes | None = Field(None, description="Its unit-length embedding, as float32 bytes.")

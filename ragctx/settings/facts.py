@@ -48,12 +48,17 @@ class FactField(Section):
     @field_validator("values", mode="before")
     @classmethod
     def _accept_a_list(cls, values: object) -> object:
-        return dict.fromkeys(values, ()) if isinstance(values, list) else values
+        return dict.fromkeys(map(str, values), ()) if isinstance(values, list) else values
 
     @model_validator(mode="after")
-    def _has_one_kind(self) -> Self:
+    def _is_unambiguous(self) -> Self:
         if self.pattern and self.values:
             raise ValueError("has both pattern and values; keep one")
+        keys: dict[str, str] = {}
+        for key, synonyms in self.values.items():
+            for word in (key, *synonyms):
+                if keys.setdefault(word.casefold(), key) != key:
+                    raise ValueError(f"{word!r} means both {keys[word.casefold()]} and {key}")
         return self
 
 

@@ -2,16 +2,14 @@
 
 from ragctx.memory import phrases
 from ragctx.memory.facts.ledger import Schema, expire, known_value, record
-from ragctx.memory.facts.values import any_of, names_of, spellings
+from ragctx.memory.facts.repairs import corrects, retracts
+from ragctx.memory.facts.values import any_of, names_of, same, spellings
 from ragctx.memory.facts.wording import Wording
-from ragctx.memory.phrases import NAME, VALUE, has, only, pattern
+from ragctx.memory.phrases import has, pattern
 from ragctx.memory.state import Change, ChatState, Fact, Message
 from ragctx.settings import Settings
-from ragctx.text import letters, sentences
+from ragctx.text import sentences
 
-# "Actually" corrects a fact only beside this few other content words. More catches wordy
-# corrections, and also "actually, my neighbour's fence is broken".
-_ASIDE_WORDS = 3
 # A message with more content words than this, beside its facts, deserves a search.
 _STATEMENT_WORDS = 2
 
@@ -27,7 +25,7 @@ def read_question(state: ChatState, schema: Schema) -> ChatState:
             state = record(state, schema, name, *decision, message)
     ignored = []
     for at, mention in wording.values:
-        if not _same(mention.value, known_value(state, mention.name)):
+        if not same(mention.value, known_value(state, mention.name)):
             stance = wording.stance(at, schema[mention.name])
             why = "not a correction" if stance in ("stated", "asked") else stance
             ignored.append(f"{mention.name} = {mention.value}: {why}")
@@ -42,9 +40,10 @@ def read_reply(state: ChatState, schema: Schema, reply: Message) -> ChatState:
         mention.name: mention.value
         for at, mention in wording.values
         if wording.stance(at, allowed[mention.name]) == "stated"
+        and not has("supposing", wording.sentence(at)[0])
     }
     for name, value in stated.items():
-        if not _same(value, old := known_value(state, name)):
+        if not same(value, old := known_value(state, name)):
             change: Change = "corrected" if old else "stated"
             state = record(state, schema, name, value, change, reply, "reply")
     return state
@@ -58,7 +57,7 @@ def is_statement(state: ChatState, settings: Settings) -> bool:
     wording = Wording.of(message.content, settings.facts)
     changes = any(f.message_id == message.id and f.change != "expired" for f in state.facts)
     repeats = any(
-        _same(mention.value, known_value(state, mention.name))
+        same(mention.value, known_value(state, mention.name))
         and wording.stance(at, settings.facts[mention.name]) == "stated"
         for at, mention in wording.values
     )
@@ -67,6 +66,7 @@ def is_statement(state: ChatState, settings: Settings) -> bool:
         and not any(map(phrases.asks, pattern("[,;.。!\n]").split(wording.text)))
         and not has("request", wording.text)
         and wording.other_words <= _STATEMENT_WORDS
+        and not wording.has_other_business
     )
 
 
@@ -79,19 +79,21 @@ def _decide(
         (at, m.value, wording.stance(at, field)) for at, m in wording.values if m.name == name
     ]
     offered = [(at, value) for at, value, stance in stances if stance in ("stated", "asked")]
-    new = [(at, value) for at, value in offered if not _same(value, old)]
+    vague = {at for at, mention in wording.values if mention.vague}
+    offered = [(at, value) for at, value in offered if at not in vague] or offered
+    new = [(at, value) for at, value in offered if not same(value, old)]
     if not old:
         if not new:
             return None
-        return new[-1 if _corrects(wording, new[-1][0], name, schema) else 0][1], "stated"
+        return new[-1 if corrects(wording, new[-1][0], name, field) else 0][1], "stated"
 
-    is_denied = any(_same(value, old) and stance == "denied" for _, value, stance in stances)
-    is_withdrawn = is_denied or _retracts(state, schema, name, wording)
+    is_denied = any(same(value, old) and stance == "denied" for _, value, stance in stances)
+    is_withdrawn = is_denied or retracts(state, schema, name, wording)
     if new:
         at, value = new[-1]
         # What the profile remembers, or what has expired, yields to any statement.
         is_weak = not fact or fact.change == "expired"
-        if is_withdrawn or is_weak or _corrects(wording, at, name, schema):
+        if is_withdrawn or is_weak or corrects(wording, at, name, field):
             return value, "corrected"
     if is_withdrawn:
         return None, "retracted"
@@ -106,54 +108,6 @@ def _decide(
     return None
 
 
-def _corrects(wording: Wording, at: int, name: str, schema: Schema) -> bool:
-    field = schema[name]
-    is_named = any(named == name for _, named in wording.names)
-    # An enumeration's words turn up in talk of other things; a code or "I am ..." doesn't.
-    is_distinct = is_named or field.personal or not field.values
-    before, after = wording.clause(at)
-    if has("correction", wording.text):
-        is_asked = phrases.asks(before + VALUE + after)
-        return is_distinct or wording.other_words <= _ASIDE_WORDS * (1 if is_asked else 2)
-    return (
-        has("hesitation", wording.text)
-        and not has("addition", before + VALUE + after)
-        and wording.stance(at, field) == "stated"
-        and (is_distinct or wording.other_words <= _ASIDE_WORDS)
-    )
-
-
-def _retracts(state: ChatState, schema: Schema, name: str, wording: Wording) -> bool:
-    fact, old = state.current_facts.get(name), known_value(state, name)
-    is_fresh = fact and fact.turn == len(state.exchanges) - 1
-    takes_back = is_fresh and has("take_back", wording.text)
-    if takes_back and only("<take_back>|<hesitation>|<filler>", wording.text):
-        return True
-    places = [at for at, named in wording.names if named == name]
-    places += [at for at, m in wording.values if m.name == name and _same(m.value, old)]
-    coded = [other for other in schema if schema[other].pattern and known_value(state, other)]
-    if coded == [name] and not wording.names:
-        identifiers = pattern("<identifier>").finditer(wording.text)
-        places += [match.start() for match in identifiers if wording.other_words <= 1]
-    return any(_is_retracted_at(wording, at) for at in places)
-
-
-def _is_retracted_at(wording: Wording, at: int) -> bool:
-    before, after = wording.sentence(at)
-    sentence = before + wording.text[at] + after
-    # "Can you forget my address?" is a request, but "How do I delete an order?" a question.
-    if has("supposing", before) or (phrases.asks(sentence) and not has("polite", sentence)):
-        return False
-    if pattern(f"<retraction>(?: ?(?:<link>|{NAME}|{VALUE}|and|和)){{0,8}} ?$").search(before):
-        return True
-    if wording.other_words > _ASIDE_WORDS or has("someone_else", before):
-        return False
-    rest = wording.text[at + 1 :]
-    return has("retraction_after", rest) or (
-        has("wrong", sentence) and has("told", wording.original)
-    )
-
-
 def _was_put_to_user(state: ChatState, schema: Schema, fact: Fact) -> bool:
     """Whether a yes or a no in the latest question is about this pending fact."""
     reply = state.exchanges[-2].reply if len(state.exchanges) > 1 else None
@@ -164,7 +118,3 @@ def _was_put_to_user(state: ChatState, schema: Schema, fact: Fact) -> bool:
     if "?" in said:
         return names_of(fact.name, field).search(said) is not None
     return fact.turn == len(state.exchanges) - 1 and fact.change != "expired"
-
-
-def _same(value: str, other: str | None) -> bool:
-    return other is not None and letters(value) == letters(other)

@@ -20,6 +20,8 @@ class Mention:
     value: str
     start: int
     end: int
+    vague: bool = False
+    """It is an enumeration's bare key, such as "size", which may be meant as an ordinary word."""
 
 
 def find_values(name: str, field: FactField, text: str) -> list[Mention]:
@@ -30,7 +32,11 @@ def find_values(name: str, field: FactField, text: str) -> list[Mention]:
         found = _matching(field.pattern, text)
     else:
         found = _introduced(name, field, text)
-    return [Mention(name, value, start, end) for value, start, end in found]
+    mentions = []
+    for value, start, end in found:
+        is_key = bool(field.values.get(value)) and letters(text[start:end]) == letters(value)
+        mentions.append(Mention(name, value, start, end, vague=is_key and not field.personal))
+    return mentions
 
 
 def as_value(field: FactField, text: str) -> str | None:
@@ -43,6 +49,10 @@ def as_value(field: FactField, text: str) -> str | None:
             (v for v, *span in _matching(field.pattern, text) if span == [0, len(text)]), None
         )
     return text if 0 < len(text) <= MAX_VALUE_CHARACTERS else None
+
+
+def same(value: str, other: str | None) -> bool:
+    return other is not None and letters(value) == letters(other)
 
 
 def spellings(field: FactField | None, value: str) -> tuple[str, ...]:

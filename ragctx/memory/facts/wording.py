@@ -66,7 +66,15 @@ class Wording:
     @property
     def other_words(self) -> float:
         """How much the message says beside its values and the words that introduce them."""
-        return phrases.substance(pattern(_SMALL_TALK).sub(" ", self.text))
+        return own_words(self.text)
+
+    @property
+    def has_other_business(self) -> bool:
+        """Whether a clause says something without touching a fact: "I'm in Peru, sick leave"."""
+        return any(
+            VALUE not in clause and NAME not in clause and own_words(clause) > 1
+            for clause in pattern(_CLAUSE_END).split(self.text)
+        )
 
     def clause(self, at: int) -> tuple[str, str]:
         return self._around(at, _CLAUSE_END)
@@ -78,7 +86,12 @@ class Wording:
         before, after = self.clause(at)
         if pattern("<denial>(?: ?<link>){0,4} ?$").search(before):
             return "someone else's" if self._is_anothers(at) else "denied"
-        if pattern(f"(?: ?{NAME})? ?(?:<denial_after>|<owned_by>)").match(after):
+        rest = self.sentence(at)[1]
+        if pattern(f"(?: ?{NAME})? ?(?:<denial_after>|<owned_by>)").match(rest):
+            return "denied"
+        # "The colour is wrong" gives a reason, where "SO1 is wrong" takes a value back.
+        is_complaint = field.values and not field.personal
+        if not is_complaint and pattern(f"(?: ?{NAME})? ?<wrong_after>").match(after):
             return "denied"
         if self._is_anothers(at):
             return "someone else's"
@@ -95,16 +108,14 @@ class Wording:
 
     def _describes_user(self, at: int) -> bool:
         before, after = self.clause(at)
-        if has("passing", before + after):
+        if has("passing", before + pattern(" and ").split(after)[0]):
             return False
-        if self._follows_i_am(before, after):
-            return True
-        if phrases.asks(before + VALUE + after):
-            return False
+        if has("i_am", before + VALUE + after) or phrases.asks(before + VALUE + after):
+            return self._follows_i_am(before, after)
         # "Canada", "not Canada but Peru", or the end of "I'm an engineer, part-time, in Canada".
         if self.other_words == 0:
             return True
-        is_bare = phrases.substance(pattern(_SMALL_TALK).sub(" ", before + after)) == 0
+        is_bare = own_words(before + after) == 0
         return is_bare and has("i_am", self.sentence(at)[0])
 
     @staticmethod
@@ -126,3 +137,7 @@ class Wording:
                 end = match.end() if match[0] == "?" else match.start()
                 return self.text[start:at], self.text[at + 1 : end]
         return self.text[start:at], self.text[at + 1 :]
+
+
+def own_words(text: str) -> float:
+    return phrases.substance(pattern(_SMALL_TALK).sub(" ", text))

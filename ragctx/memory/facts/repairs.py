@@ -1,0 +1,73 @@
+"""Whether a message corrects a fact, or takes it back."""
+
+from ragctx.memory import phrases
+from ragctx.memory.facts.ledger import Schema, known_value
+from ragctx.memory.facts.values import same
+from ragctx.memory.facts.wording import Wording, own_words
+from ragctx.memory.phrases import NAME, VALUE, has, only, pattern
+from ragctx.memory.state import ChatState
+from ragctx.settings.facts import FactField
+
+# "Actually" corrects a fact only beside this few other content words. More catches wordy
+# corrections, and also "actually, the fence at the end of our road is broken".
+_FEW_WORDS = 3
+
+
+def corrects(wording: Wording, at: int, name: str, field: FactField) -> bool:
+    """Whether the value at `at` is meant to replace the one that the fact has."""
+    before, after = wording.clause(at)
+    clause = before + VALUE + after
+    if has("addition", clause) and not has("correction", before):
+        return False
+    # An enumeration's words turn up in talk of other things. A code or "I am ..." doesn't.
+    is_distinct = field.personal or not field.values or name in dict(wording.names).values()
+    if has("correction", wording.text):
+        limit = _FEW_WORDS if phrases.asks(wording.text) else 2 * _FEW_WORDS
+        return is_distinct or wording.other_words <= limit
+    if phrases.asks(clause) and not has("polite", clause):
+        return False
+    words = own_words(clause) if is_distinct else wording.other_words
+    elsewhere = wording.text[: at - len(before)] + wording.text[at + 1 + len(after) :]
+    # As an interjection such a word is about the message. Inside a clause it may be about anything.
+    if has("hesitation", elsewhere) or pattern(r"\W*<hesitation>").match(clause):
+        return words <= _FEW_WORDS
+    if has("hesitation", clause):
+        return words <= (1 if is_distinct else 2)
+    looks_back = has("looking_back", elsewhere) and not has("addition", elsewhere)
+    return bool(field.pattern) and looks_back and words <= 1 and not own_words(after)
+
+
+def retracts(state: ChatState, schema: Schema, name: str, wording: Wording) -> bool:
+    fact, old = state.current_facts.get(name), known_value(state, name)
+    is_fresh = fact and fact.turn == len(state.exchanges) - 1
+    takes_back = is_fresh and has("take_back", wording.text)
+    if takes_back and only("<take_back>|<hesitation>|<filler>", wording.text):
+        return True
+    idioms = [range(*match.span()) for match in pattern("<idiom>").finditer(wording.text)]
+    places = [at for at, n in wording.names if n == name and not any(at in i for i in idioms)]
+    places += [at for at, m in wording.values if m.name == name and same(m.value, old)]
+    # "That number" can only mean the one code that the chat holds.
+    codes = [other for other in schema if schema[other].pattern and known_value(state, other)]
+    if codes == [name] and not wording.names:
+        for match in pattern("<identifier>").finditer(wording.text):
+            before, after = wording.clause(match.start())
+            if own_words(before + match[0][0] + after) <= 1:
+                places.append(match.start())
+    return any(_is_retracted_at(wording, at) for at in places)
+
+
+def _is_retracted_at(wording: Wording, at: int) -> bool:
+    before, after = wording.sentence(at)
+    sentence = before + wording.text[at] + after
+    # "Can you forget my address?" is a request, but "How do I delete an order?" a question.
+    if has("supposing", before) or (phrases.asks(sentence) and not has("polite", sentence)):
+        return False
+    if pattern(f"<retraction>(?: ?(?:<link>|{NAME}|{VALUE})){{0,8}} ?$").search(before):
+        return True
+    if own_words("".join(wording.clause(at))) > _FEW_WORDS or has("someone_else", before + NAME):
+        return False
+    # The verb must follow closely: "that order number, ignore it".
+    verb = pattern("<retraction_after>").search(rest := wording.text[at + 1 :])
+    if verb and own_words(rest[: verb.start()]) <= _FEW_WORDS:
+        return True
+    return has("wrong", sentence) and has("told", wording.original)

@@ -1,0 +1,273 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+
+from ragctx.chats import ChatKey, Chats
+from ragctx.errors import InputError
+from ragctx.memory.reading import read_message
+from ragctx.memory.state import Message
+from ragctx.settings import Settings
+from ragctx.store import chat_tables
+from ragctx.store import chats as rows
+from ragctx.store.database import Database
+from tests.chatting import settings_with
+from tests.scripted import ScriptedModel
+
+KEY, OTHER = ChatKey("ana", "one"), ChatKey("ana", "two")
+SETTINGS = Settings()
+IMPATIENT = settings_with(idle_minutes=1e-9)
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(tmp_path / "chats.db")) as database:
+        yield database
+
+
+@pytest.fixture
+def chats(database):
+    return Chats(database)
+
+
+def begin(chats, text, key=KEY, **fields):
+    """Reads a question, and returns the function that saves its turn."""
+    before = chats.open(key, SETTINGS)
+    after = read_message(before, Message(role="user", content=text, **fields), SETTINGS)
+    reply = Message(role="assistant", content="Noted.", vector=b"\xff\x00\x80\x3f")
+    record = {"question": text, "trace": {"mode": "full", "mode_reason": "a test"}}
+    return lambda: chats.save(key, before, after, reply, record, SETTINGS)
+
+
+def say(chats, *texts, key=KEY):
+    for text in texts:
+        begin(chats, text, key)()
+
+
+def questions(chats, key=KEY):
+    return [exchange.question.content for exchange in chats.open(key, SETTINGS).exchanges]
+
+
+def row_counts(database):
+    tables = (chat_tables.chats, chat_tables.turns, chat_tables.profiles, chat_tables.audit)
+    with database.read() as connection:
+        return [connection.scalar(sa.select(sa.func.count()).select_from(t)) for t in tables]
+
+
+def test_a_chat_survives_a_restart(chats, database):
+    say(chats, "I'm in Canada", "Always use bullets.", "Why?", "How?", "When?")
+    restored = Chats(database).open(KEY, SETTINGS)
+    assert restored == chats.open(KEY, SETTINGS)
+    assert (restored.fact_values, restored.summary.through) == ({"country": "Canada"}, 4)
+    assert [record["question"] for record in chats.records(KEY)] == questions(chats)
+
+
+def test_opening_a_chat_stores_nothing(chats, database):
+    assert chats.open(KEY, SETTINGS).exchanges == ()
+    assert row_counts(database) == [0, 0, 0, 0]
+
+
+def test_users_never_share_a_chat_or_a_profile(chats):
+    say(chats, "I'm in Canada")
+    chats.close(KEY, SETTINGS)
+    stranger = chats.open(ChatKey("bo", "one"), SETTINGS)
+    assert (stranger.exchanges, stranger.profile, stranger.earlier_chats) == ((), (), ())
+    assert chats.list("bo") == []
+
+
+def test_agents_share_the_profile_and_nothing_else(chats):
+    say(chats, "I'm in Canada")
+    chats.close(KEY, SETTINGS)
+    state = chats.open(ChatKey("ana", "one", agent="travel"), SETTINGS)
+    assert (state.fact_values, state.exchanges, state.earlier_chats) == (
+        {"country": "Canada"},
+        (),
+        (),
+    )
+
+
+def test_a_repeated_message_id_is_stored_once(chats):
+    first, again = begin(chats, "Why?", id="m1"), begin(chats, "Why?", id="m1")
+    first()
+    again()
+    begin(chats, "Why?", id="m1")()
+    assert questions(chats) == ["Why?"]
+    assert chats.recorded(KEY, "m1")["question"] == "Why?"
+    assert chats.recorded(OTHER, "m1") is None
+
+
+def test_a_turn_that_lost_a_race_is_applied_to_the_newer_state(chats):
+    slow, fast = begin(chats, "I'm in Canada"), begin(chats, "I'm an intern")
+    fast()
+    slow()
+    assert questions(chats) == ["I'm an intern", "I'm in Canada"]
+    assert chats.open(KEY, SETTINGS).fact_values == {"country": "Canada", "employment": "intern"}
+
+
+def test_threads_and_processes_writing_to_one_chat_lose_nothing(chats, database):
+    program = (
+        "import sys, pathlib; from tests.ragctx.chats.test_chats import *;"
+        "chats = Chats(Database(pathlib.Path(sys.argv[1]))); print(flush=True);"
+        "say(chats, *(f'Process {n}?' for n in range(20)))"
+    )
+    command = [sys.executable, "-c", program, database.file]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE) as process,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        process.stdout.readline()
+        list(pool.map(lambda n: say(chats, f"Thread {n}?"), range(20)))
+    assert process.returncode == 0
+    assert len(set(questions(chats))) == 40
+    assert [e.number for e in chats.open(KEY, SETTINGS).exchanges] == list(range(1, 41))
+
+
+def test_the_cache_follows_another_processes_undo_and_delete(chats, database):
+    other = Chats(database)
+    say(chats, "One?", "Two?")
+    assert questions(chats) == ["One?", "Two?"]
+    other.undo_last(KEY)
+    say(other, "Three?", "Four?")
+    assert questions(chats) == ["One?", "Three?", "Four?"]
+    other.delete(KEY)
+    say(other, "Five?")
+    assert questions(chats) == ["Five?"]
+
+
+def test_the_cache_is_bounded(chats, monkeypatch):
+    monkeypatch.setattr(rows, "CACHED_EXCHANGES", 6)
+    keys = [ChatKey("ana", str(n)) for n in range(10)]
+    for key in keys:
+        say(chats, "One?", "Two?", key=key)
+    assert all(questions(chats, key) == ["One?", "Two?"] for key in keys)
+    assert len(chats._states._known) == 2
+
+
+def test_undo_returns_the_question_and_keeps_facts_edited_by_hand(chats):
+    say(chats, "I'm in Canada", "Actually I'm in Japan")
+    chats.edit_fact(KEY, "grade", "L5", SETTINGS)
+    assert chats.undo_last(KEY).content == "Actually I'm in Japan"
+    assert chats.open(KEY, SETTINGS).fact_values == {"country": "Canada", "grade": "L5"}
+    assert chats.undo_last(KEY)
+    assert chats.undo_last(KEY) is None
+
+
+def test_an_edit_during_a_turn_is_not_lost(chats):
+    say(chats, "I'm in Canada")
+    save = begin(chats, "Why?")
+    chats.edit_fact(KEY, "country", None, SETTINGS)
+    save()
+    assert chats.open(KEY, SETTINGS).fact_values == {}
+
+
+def test_a_wrong_edit_stores_nothing(chats, database):
+    with pytest.raises(InputError):
+        chats.edit_fact(KEY, "country", "Narnia", SETTINGS)
+    assert row_counts(database) == [0, 0, 0, 0]
+
+
+def test_chats_are_listed_newest_first_under_their_titles(chats):
+    say(chats, "How much\nleave?", "Why?")
+    say(chats, "Laptops?", key=OTHER)
+    assert [chat.title for chat in chats.list("ana")] == ["Laptops?", "How much leave?"]
+    chats.rename(KEY, "Leave [2025]")
+    say(chats, "When?")
+    assert (chats.list("ana")[0].key, chats.list("ana")[0].title) == (KEY, "Leave [2025]")
+    with pytest.raises(InputError):
+        chats.rename(KEY, " ")
+
+
+def test_an_idle_chat_closes_before_its_user_starts_another(chats):
+    say(chats, "I'm in Canada", "I want to get a visa.")
+    assert chats.open(OTHER, SETTINGS).profile == ()
+    state = chats.open(OTHER, IMPATIENT)
+    assert state.fact_values == {"country": "Canada"}
+    assert state.earlier_chats[0].notes[0].text == "I want to get a visa."
+
+
+def test_closing_a_chat_twice_teaches_the_profile_once(chats):
+    say(chats, "I'm in Canada")
+    chats.settle(KEY, IMPATIENT)
+    learned = chats.profiles.entries("ana")
+    say(chats, "Thanks")
+    chats.close(KEY, SETTINGS)
+    assert chats.profiles.entries("ana") == learned != ()
+
+
+def test_a_user_can_edit_and_erase_the_profile(chats):
+    say(chats, "I'm in Canada", "I'm an intern")
+    chats.close(KEY, SETTINGS)
+    chats.profiles.edit("ana", "situation", "country", "日本", SETTINGS)
+    chats.profiles.edit("ana", "situation", "employment", None, SETTINGS)
+    assert chats.open(OTHER, SETTINGS).fact_values == {"country": "Japan"}
+    chats.profiles.erase("ana")
+    say(chats, "Thanks")
+    chats.close(KEY, SETTINGS)
+    assert chats.profiles.entries("ana") == ()
+
+
+def test_erasing_a_fact_erases_it_from_the_profile_too(chats):
+    say(chats, "I'm in Canada")
+    chats.close(KEY, SETTINGS)
+    chats.edit_fact(KEY, "country", None, SETTINGS)
+    state = chats.open(OTHER, SETTINGS)
+    assert (state.profile, state.earlier_chats) == ((), ())
+
+
+def test_erasing_a_user_leaves_no_row_of_theirs(chats, database):
+    say(chats, "Why?", key=ChatKey("bo", "one"))
+    others = row_counts(database)
+    for key in (KEY, ChatKey("ana", "one", "travel")):
+        say(chats, "I'm in Canada", key=key)
+        chats.close(key, SETTINGS)
+    chats.erase_user("ana")
+    assert row_counts(database) == others
+
+
+def test_a_turn_in_flight_does_not_bring_a_deleted_chat_back(chats, database):
+    say(chats, "I'm in Canada")
+    save = begin(chats, "Why?")
+    chats.delete(KEY)
+    save()
+    assert row_counts(database) == [0, 0, 0, 0]
+
+
+def test_modes_facts_and_summaries_are_audited_until_retention_ends(chats):
+    say(chats, "I'm in Canada", "Actually I'm in Japan", "Why?", "How?")
+    chats.settle(KEY, SETTINGS)
+    log = chats.audit_log(KEY)
+    assert [e.detail["mode_reason"] for e in log if e.kind == "mode"] == ["a test"] * 4
+    assert [(e.turn, e.detail["value"]) for e in log if e.kind == "fact"] == [
+        (1, "Canada"),
+        (2, "Japan"),
+    ]
+    assert [e.detail["version"] for e in log if e.kind == "summary"] == [1]
+    chats.settle(KEY, settings_with(audit_days=0))
+    assert chats.audit_log(KEY) == []
+
+
+def test_the_summary_model_is_asked_once_for_each_batch(chats):
+    model = ScriptedModel(json.dumps({"goal": ["The user wants a visa for Peru"]}))
+    for text in ["I need to get a visa for Peru.", "Why?", "How?", "When?", "Who?"]:
+        say(chats, text)
+        chats.settle(KEY, SETTINGS, model)
+    assert len(model.calls) == 1
+    assert "The user wants a visa for Peru" in [
+        n.text for n in chats.open(KEY, SETTINGS).summary.notes
+    ]
+
+
+def test_a_turn_taken_while_the_model_summarises_is_kept(chats):
+    class Interrupted(ScriptedModel):
+        def stream(self, messages, **limits):
+            say(chats, "I'm in Canada")
+            return super().stream(messages, **limits)
+
+    say(chats, "I need to get a visa.", "Why?", "How?", "When?")
+    chats.settle(KEY, SETTINGS, Interrupted('{"goal": ["A visa"]}'))
+    state = chats.open(KEY, SETTINGS)
+    assert (state.fact_values, state.summary.version) == ({"country": "Canada"}, 2)
