@@ -1,6 +1,7 @@
 """A file becomes a draft: its document as it should now stand, and its passages."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ingest.planning import Job
 from ingest.report import Action
 from ingest.sections import UnreadableError
 from ingest.walking import READER_FORMAT, cannot_open
+from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
 from ragctx.store.documents import Document, searchable
 
@@ -24,6 +26,9 @@ class Draft:
     document: Document
     action: Action | None = None
     passages: tuple[Passage, ...] = ()
+    vectors: Sequence[Vectors] = ()
+    # How many of the vectors had to be computed.
+    embedded: int = 0
 
 
 def draft(parser: Parser, job: Job) -> Draft:

@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import chain
 
 from ingest.drafting import Draft
@@ -24,18 +24,9 @@ BATCH = 128
 _DOCUMENTS_AT_ONCE = 3
 
 
-@dataclass(frozen=True)
-class Embedded:
-    """`fresh` counts the vectors that had to be computed."""
-
-    draft: Draft
-    vectors: Sequence[Vectors] = ()
-    fresh: int = 0
-
-
-def embedded(library: Library, settings: Settings, drafts: Iterator[Draft]) -> Generator[Embedded]:
+def embedded(library: Library, settings: Settings, drafts: Iterator[Draft]) -> Generator[Draft]:
     """The drafts in order. No model is loaded unless one of them has new text."""
-    if library.is_empty():
+    if not library.size():
         drafts = _with_models_picked(library, settings, drafts)
     edition = library.edition()
     embedding = _Embedding(library, embedder_name(settings, edition.embedder, edition.english))
@@ -53,11 +44,11 @@ def _with_models_picked(
             sample.append(draft.passages)
         if len(sample) == SAMPLE_DOCUMENTS:
             break
-    english = all_english(sample)
-    name = embedder_name(settings, None, english)
     if sample:
-        load_embedder(name)  # A model that can't be loaded must not go on record.
-    library.choose_embedder(name if sample else None, english and bool(sample))
+        english = all_english(sample)
+        # Loaded first, since a model that can't be must not go on record.
+        embedder = load_embedder(embedder_name(settings, None, english))
+        library.renew(embedder.name, english)
     return chain(first, drafts)
 
 
@@ -67,11 +58,11 @@ class _Embedding:
         self._embedder = embedder
         self._closed = threading.Event()
 
-    def complete(self, draft: Draft) -> Embedded:
+    def complete(self, draft: Draft) -> Draft:
         if not draft.passages:
-            return Embedded(draft)
+            return draft
         if inherited := self._from_former_name(draft):
-            return Embedded(draft, inherited)
+            return replace(draft, vectors=inherited)
         digests = [passage_digest(passage) for passage in draft.passages]
         vectors = self._library.vectors(digests)
         texts = dict(zip(digests, map(searchable, draft.passages), strict=True))
@@ -82,7 +73,7 @@ class _Embedding:
             some = missing[start : start + BATCH]
             rows = load_embedder(self._embedder).embed_passages([texts[digest] for digest in some])
             vectors.update(zip(some, rows, strict=True))
-        return Embedded(draft, [vectors[digest] for digest in digests], len(missing))
+        return replace(draft, vectors=[vectors[key] for key in digests], embedded=len(missing))
 
     def close(self) -> None:
         self._closed.set()

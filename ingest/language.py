@@ -8,9 +8,12 @@ import chardet
 
 from ragctx.models.defaults import MULTILINGUAL_EMBEDDER
 from ragctx.passage import Passage
+from ragctx.store.library import Library
 from ragctx.text import concepts, language_of
 
 Item = TypeVar("Item")
+
+MISMATCH_REMEDY = f"Run `ragctx reindex --embedder {MULTILINGUAL_EMBEDDER}` to search them well."
 
 # Documents read before the models are picked. More would see a smaller minority, and start later.
 SAMPLE_DOCUMENTS = 40
@@ -31,6 +34,12 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
     return [items[(2 * step + 1) * len(items) // (2 * count)] for step in range(count)]
 
 
+def is_english(library: Library) -> bool:
+    readable = [document for document in library.documents() if document.digest]
+    sample = map(library.passages_of, spread(readable, SAMPLE_DOCUMENTS))
+    return all_english([[stored.passage for stored in passages] for passages in sample])
+
+
 def all_english(documents: Sequence[Sequence[Passage]]) -> bool:
     return sum(map(is_foreign, documents)) <= _STRAY_DOCUMENTS * len(documents)
 
@@ -44,8 +53,8 @@ def is_foreign(passages: Sequence[Passage]) -> bool:
 def mismatch_notice(sources: Sequence[str]) -> str:
     which = sources[0] if len(sources) == 1 else f"{sources[0]} and {len(sources) - 1} more"
     return (
-        f"The library's models read only English, but some documents are in another language: "
-        f"{which}. To search those well, run `ragctx reindex --embedder {MULTILINGUAL_EMBEDDER}`."
+        "The library's models read only English, but some documents are in another language: "
+        f"{which}. {MISMATCH_REMEDY}"
     )
 
 

@@ -1,6 +1,6 @@
 """Enters a sync's results in the library and in its report. A dry run gets only the report."""
 
-from ingest.embedding import Embedded
+from ingest.drafting import Draft
 from ingest.language import is_foreign, mismatch_notice
 from ingest.planning import Plan
 from ingest.report import Progress, Report
@@ -32,17 +32,16 @@ class Ledger:
             library.move(plan.moved)
         self._progress(0, len(plan.jobs))
 
-    def enter(self, result: Embedded) -> None:
-        draft, report = result.draft, self._report
-        document = draft.document
+    def enter(self, draft: Draft) -> None:
+        document, report = draft.document, self._report
         if not self._dry_run and document != draft.before:
             if draft.action or document.id is None:
-                self._library.put(document, list(zip(draft.passages, result.vectors, strict=True)))
+                self._library.put(document, list(zip(draft.passages, draft.vectors, strict=True)))
             else:
                 self._library.restamp(document)
         if draft.action:
             report.chunks += len(draft.passages) - self._sizes.get(document.id or 0, 0)
-            report.embedded += result.fresh
+            report.embedded += draft.embedded
             if is_foreign(draft.passages):
                 self._foreign.append(document.source)
         report.count(document, draft.action)

@@ -1,12 +1,12 @@
 """One sync, from start to end."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
 from ingest.drafting import draft
-from ingest.embedding import Embedded, embedded
+from ingest.embedding import embedded
 from ingest.isolation import Parser
 from ingest.ledger import Ledger
 from ingest.overlap import ahead
@@ -66,22 +66,19 @@ def sync_store(
     library, collection = store.library, collection_name(collection)
     paths = [paths] if isinstance(paths, Path | str) else paths
     exclude = [exclude] if isinstance(exclude, str) else exclude
-    with nullcontext() if dry_run else store.exclusively():
+    with ExitStack() as held:
+        if not dry_run:
+            held.enter_context(store.exclusively())
+            held.enter_context(store.indexes.following())
         found = survey(paths, exclude, store.folder)
         plan = plan_sync(found, library.documents(collection), collection, prune)
         ledger = Ledger(library, collection, plan, progress, dry_run)
-        with (
-            Parser() as parser,
-            closing(ahead(partial(draft, parser), plan.jobs, threads=1)) as drafts,
-        ):
-            ready = (
-                (Embedded(d) for d in drafts) if dry_run else embedded(library, settings, drafts)
-            )
-            with closing(ready):
-                for result in ready:
-                    ledger.enter(result)
-        # Last, so that a renamed file finds its vectors and an interrupted sync loses nothing.
-        report = ledger.finish()
+
+        parser = held.enter_context(Parser())
+        drafts = held.enter_context(closing(ahead(partial(draft, parser), plan.jobs, threads=1)))
         if not dry_run:
-            store.indexes.refresh()
-    return report
+            drafts = held.enter_context(closing(embedded(library, settings, drafts)))
+        for finished in drafts:
+            ledger.enter(finished)
+        # Removals come last, so that a renamed file finds its vectors.
+        return ledger.finish()

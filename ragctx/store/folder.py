@@ -9,8 +9,7 @@ from typing import Self
 import platformdirs
 from filelock import FileLock, Timeout
 
-from ragctx.errors import StoreError
-from ragctx.store.database import Database
+from ragctx.store.database import Database, unwritable
 from ragctx.store.indexes import Indexes
 from ragctx.store.library import Library
 
@@ -41,9 +40,7 @@ def exclusively(folder: Path) -> Iterator[None]:
             log.warning("Another ingest or command is changing the library. Waiting for it to end.")
             held.enter_context(lock)
         except OSError as error:
-            raise StoreError(
-                f"Can't write in {folder}: {error.strerror}. Check its permissions and free space."
-            ) from error
+            raise unwritable(folder, error) from error
         yield
 
 

@@ -6,13 +6,16 @@ lock ever does. Any other process reads tantivy and scans the stored vectors, an
 
 import logging
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ragctx.errors import StoreError
 from ragctx.models.protocols import Vectors
+from ragctx.store.database import unwritable
 from ragctx.store.documents import Edition
 from ragctx.store.keywords import KeywordIndex
 from ragctx.store.library import Library
@@ -20,8 +23,10 @@ from ragctx.store.manifest import Manifest
 from ragctx.store.ownership import Owner
 from ragctx.store.vectors import ExactScan
 
-# How soon an owner sees another process's ingest, against how often it asks SQL.
+# How soon a server sees another process's ingest, against how often it asks SQL.
 _POLL_SECONDS = 0.5
+# Between an ingest's own index writes. Longer saves commits, and leaves more for its very end.
+_INGEST_SECONDS = 3
 # After a failed write, such as on a full disk, trying again at once would only fill the log.
 _RETRY_SECONDS = 10
 
@@ -39,21 +44,15 @@ class Indexes:
         self._keeper: threading.Thread | None = None
         self._closing = threading.Event()
         self._scan = ExactScan(library)
-        self._keywords: tuple[tuple[str, int], KeywordIndex] | None = None
+        self._keywords: tuple[Manifest, KeywordIndex] | None = None
 
     def refresh(self) -> None:
         """Catches up with SQL, unless another process owns the folder and so will."""
-        with self._writing:
-            while self._acquire():
-                assert self._owner
-                try:
-                    self._owner.catch_up(open_chroma=self._keeper is not None)
-                finally:
-                    if not self._keeper:
-                        self._release()
-                # An ingest that ended just now found the lock taken, and relies on us.
-                if self._keeper or self.is_current():
-                    return
+        try:
+            self._catch_up()
+        finally:
+            if not self._keeper:
+                self._release()
 
     def keep_fresh(self) -> None:
         """Until closed, keeps trying to own the folder and to follow the library."""
@@ -61,20 +60,39 @@ class Indexes:
             self._keeper = threading.Thread(target=self._keep, name="indexes", daemon=True)
             self._keeper.start()
 
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Indexes what a long ingest writes as it comes, and the rest when the block ends."""
+        ended = threading.Event()
+
+        def follow() -> None:
+            while not ended.wait(_INGEST_SECONDS) and self._tried_to_catch_up():
+                pass
+
+        follower = threading.Thread(target=follow, name="indexes", daemon=True)
+        follower.start()
+        try:
+            yield
+        finally:
+            ended.set()
+        follower.join()
+        self.refresh()
+
     def is_current(self) -> bool:
+        """Whether both indexes hold all of the library, whoever wrote them."""
         manifest, edition = Manifest.read(self._folder), self._library.edition()
-        return bool(
-            manifest and manifest.belongs_to(edition) and manifest.revision == edition.revision
-        )
+        if not manifest or manifest.checksum is None:
+            return False
+        return manifest.is_of(edition) and manifest.revision == edition.revision
 
     def keywords(self, edition: Edition) -> KeywordIndex:
         manifest = Manifest.read(self._folder)
-        if not manifest or not manifest.belongs_to(edition):
+        if not manifest or not manifest.is_of(edition):
             raise StoreError("The keyword index is being rebuilt.")
-        version, opened = (manifest.generation, manifest.revision), self._keywords
-        if not opened or opened[0] != version:
+        opened = self._keywords
+        if not opened or opened[0] != manifest:
             index = KeywordIndex(self._folder / manifest.generation / "keywords")
-            opened = self._keywords = (version, index)
+            opened = self._keywords = (manifest, index)
         return opened[1]
 
     def nearest(
@@ -87,40 +105,53 @@ class Indexes:
             try:
                 return chroma.search(vector, collections, limit)
             except Exception:
-                log.warning("Chroma failed, so the search index will be rebuilt.", exc_info=True)
-                owner.distrust()
+                log.warning("Chroma failed, so the stored vectors are scanned.", exc_info=True)
+                owner.distrust(chroma)
         return self._scan.search(edition, vector, collections, limit)
 
     def close(self) -> None:
         self._closing.set()
         if self._keeper:
             self._keeper.join()
-        with self._writing:
-            self._release()
+        self._release()
 
     def _keep(self) -> None:
         pause = 0.0
         while not self._closing.wait(pause):
-            try:
-                self.refresh()
-                pause = _POLL_SECONDS
-            except (StoreError, OSError) as error:
-                log.error("%s", error)
-                pause = _RETRY_SECONDS
+            pause = _POLL_SECONDS if self._tried_to_catch_up() else _RETRY_SECONDS
 
-    def _acquire(self) -> bool:
-        if not self._owner:
-            try:
-                self._lock.acquire()
-            except Timeout:
-                return False
-            self._owner = Owner(self._library, self._folder)
+    def _tried_to_catch_up(self) -> bool:
+        """For a thread, which has nobody to raise an error to. False if it failed."""
+        try:
+            self._catch_up()
+        except CancelledError:
+            return False
+        except Exception as error:
+            log.error("%s", error, exc_info=not isinstance(error, StoreError))
+            return False
+        return True
+
+    def _catch_up(self) -> None:
+        with self._writing:
+            if not self._owner and not self._closing.is_set() and self._took_lock():
+                self._owner = Owner(self._library, self._folder, self._closing)
+            if self._owner:
+                self._owner.catch_up(open_chroma=self._keeper is not None)
+
+    def _took_lock(self) -> bool:
+        try:
+            self._lock.acquire()
+        except Timeout:
+            return False
+        except OSError as error:
+            raise unwritable(self._folder.parent, error) from error
         return True
 
     def _release(self) -> None:
-        if owner := self._owner:
-            self._owner = None
-            try:
-                owner.close()
-            finally:
-                self._lock.release()
+        with self._writing:
+            owner, self._owner = self._owner, None
+            if owner:
+                try:
+                    owner.close()
+                finally:
+                    self._lock.release()

@@ -1,9 +1,11 @@
 """Documents and passages in SQL."""
 
 import dataclasses
+import os
+import unicodedata
 import uuid
-from collections.abc import Collection, Iterator, Sequence
-from pathlib import PurePath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -48,11 +50,14 @@ class Library:
 
     def find(self, source: str, collection: str | None = None) -> Document:
         """The one document that `source` names, with or without its root or whole folder."""
-        source = source.replace("\\", "/")
         known = self.documents(collection)
-        found = [d for d in known if d.source == source] or [
-            d for d in known if source in (f"{d.root}/{d.source}", d.path.as_posix())
-        ]
+        name = unicodedata.normalize("NFC", source.replace("\\", "/")).removeprefix("./")
+        path = Path(os.path.realpath(source)) if "\0" not in source else None
+        found = (
+            [d for d in known if d.source == source]
+            or [d for d in known if name in _spellings(d)]
+            or [d for d in known if d.path == path]
+        )
         if not found:
             raise InputError(
                 f"No document is called {source}. `ragctx status --documents` lists them."
@@ -67,9 +72,10 @@ class Library:
             rows = connection.execute(_DOCUMENTS.where(documents.c.digest == digest))
             return [Document(*row) for row in rows]
 
-    def is_empty(self) -> bool:
+    def size(self) -> int:
+        """How many passages there are in all."""
         with self.database.read() as connection:
-            return connection.scalar(sa.select(passages.c.id).limit(1)) is None
+            return connection.execute(sa.select(sa.func.count(passages.c.id))).scalar_one()
 
     def passage_counts(self, collection: str | None = None) -> dict[int, int]:
         """How many passages each document has, by its id."""
@@ -115,6 +121,18 @@ class Library:
             for rows in connection.execute(query).partitions(_BATCH):
                 yield [_stored(row) for row in rows]
 
+    def passages_in_batches(self, size: int) -> Iterator[list[StoredPassage]]:
+        """All passages, for slow work: a transaction held that long would let the log grow."""
+        query = _PASSAGES.where(passages.c.id > sa.bindparam("after")).order_by(passages.c.id)
+        after = 0
+        while True:
+            with self.database.read() as connection:
+                rows = connection.execute(query.limit(size), {"after": after}).all()
+            if not rows:
+                return
+            yield [_stored(row) for row in rows]
+            after = rows[-1].id
+
     def all_vectors(self, collection: str) -> tuple[list[int], Vectors]:
         """The ids of a collection's passages, and their vectors as the rows of one matrix."""
         query = sa.select(passages.c.id, passages.c.vector).join(documents)
@@ -128,12 +146,20 @@ class Library:
                 data += vector
         return ids, np.frombuffer(data, np.float32).reshape(len(ids), -1 if ids else 0)
 
-    def choose_embedder(self, embedder: str | None, english: bool) -> None:
-        """Records the embedder of a library that has no passages."""
-        edition = self.edition()
-        if (embedder, english) != (edition.embedder, edition.english):
-            with self.database.write() as connection:
-                renew(connection, embedder=embedder, english=english)
+    def renew(
+        self, embedder: str | None, english: bool, vectors: Iterable[Mapping[int, Vectors]] = ()
+    ) -> None:
+        """Records the models and any new vectors, given in batches by passage id.
+
+        The library gets a new id, so that every process drops what it derived from the old one.
+        """
+        values = {"id": uuid.uuid4().hex, "embedder": embedder, "english": english}
+        update = passages.update().where(passages.c.id == sa.bindparam("passage"))
+        with self.database.write() as connection:
+            connection.execute(tables.library.update().values(values))
+            for batch in vectors:
+                rows = [{"passage": id_, "vector": row.tobytes()} for id_, row in batch.items()]
+                connection.execute(update, rows)
 
     def put(self, document: Document, content: Sequence[tuple[Passage, Vectors]]) -> None:
         """Adds a document with its passages, or replaces it."""
@@ -179,9 +205,10 @@ class Library:
             )
 
 
-def renew(connection: sa.Connection, **changes: object) -> None:
-    """Gives the library a new id, so that every process drops what it derived from the old one."""
-    connection.execute(tables.library.update().values(id=uuid.uuid4().hex, **changes))
+def _spellings(document: Document) -> list[str]:
+    """A Mac may store an accent apart from its letter, where a keyboard types them as one."""
+    names = (document.source, f"{document.root}/{document.source}", document.path.as_posix())
+    return [unicodedata.normalize("NFC", name) for name in names]
 
 
 def _replace_passages(

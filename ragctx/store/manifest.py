@@ -4,10 +4,11 @@ Opening a damaged Chroma store can hang or crash the process.
 """
 
 import zlib
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from ragctx.store import keywords
 from ragctx.store.documents import Edition
@@ -16,37 +17,56 @@ _FILE = "manifest.json"
 _BLOCK_BYTES = 1 << 20
 
 
-class Manifest(BaseModel, frozen=True):
-    """`checksum` is None during a write, so a manifest left that way reveals an unclean stop."""
+@dataclass(frozen=True)
+class Manifest:
+    """`checksum` is None during a write, so a manifest left that way reveals an unclean stop.
+
+    `generation` names the subfolder that holds both indexes. `records` counts all that were ever
+    added to its Chroma.
+    """
 
     library: str
-    revision: int = 0
-    format: int = keywords.FORMAT
     generation: str
+    revision: int
+    format: int = keywords.FORMAT
+    records: int = 0
     checksum: int | None = None
 
-    @classmethod
-    def read(cls, folder: Path) -> Self | None:
+    @staticmethod
+    def read(folder: Path) -> "Manifest | None":
         try:
-            return cls.model_validate_json((folder / _FILE).read_bytes())
+            return _JSON.validate_json((folder / _FILE).read_bytes())
         except (OSError, ValueError):
             return None
 
     def write(self, folder: Path) -> None:
         draft = folder / f"{_FILE}.new"
-        draft.write_text(self.model_dump_json())
+        draft.write_bytes(_JSON.dump_json(self))
         draft.replace(folder / _FILE)
 
-    def belongs_to(self, edition: Edition) -> bool:
-        """Whether this index can catch up with `edition`, as it can't after a restore."""
-        same = self.library == edition.id and self.format == keywords.FORMAT
-        return same and self.revision <= edition.revision
+    def sealed(self, folder: Path) -> Self:
+        return replace(self, checksum=_checksum(folder / self.generation))
+
+    def is_of(self, edition: Edition) -> bool:
+        """Whether this index's ids mean the same passages as the library's, at any revision."""
+        return self.library == edition.id and self.format == keywords.FORMAT
+
+    def is_in_place(self, folder: Path) -> bool:
+        """A quick look, which sees a deleted folder but not a damaged file."""
+        parts = (folder / self.generation / name for name in ("keywords", "vectors"))
+        return self.read(folder) == self and all(part.is_dir() for part in parts)
 
     def is_intact(self, folder: Path) -> bool:
-        return self.checksum is not None and self.checksum == checksum(folder / self.generation)
+        try:
+            return self.checksum is not None and self == self.sealed(folder)
+        except OSError:
+            return False
 
 
-def checksum(folder: Path) -> int:
+_JSON = TypeAdapter(Manifest)
+
+
+def _checksum(folder: Path) -> int:
     total = 0
     for file in sorted(folder.rglob("*")):
         if file.is_file() and file.suffix != ".lock":

@@ -1,99 +1,135 @@
 """Writing the index folder, which one process at a time may do."""
 
+import logging
 import shutil
+import threading
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ragctx.errors import StoreError
-from ragctx.store.documents import Edition
+from ragctx.store.documents import Edition, StoredPassage
 from ragctx.store.keywords import KeywordIndex
 from ragctx.store.library import Library
-from ragctx.store.manifest import Manifest, checksum
+from ragctx.store.manifest import Manifest
 from ragctx.store.vectors import ChromaIndex
+
+# Chroma never frees a deleted record. It is built anew when the dead outnumber the living by this
+# many, which bounds its size at the price of one rebuild for each library's worth of changes.
+SPARE_RECORDS = 500
+
+log = logging.getLogger(__name__)
 
 
 class Owner:
-    """Brings both indexes up to the library's revision. Its process must hold the index lock."""
+    """Brings both indexes up to the library's revision. Its process must hold the index lock.
 
-    def __init__(self, library: Library, folder: Path) -> None:
+    Setting `closing` abandons a rebuild, which can take minutes and loses nothing.
+    """
+
+    def __init__(self, library: Library, folder: Path, closing: threading.Event) -> None:
         self._library = library
         self._folder = folder
-        found = Manifest.read(folder)
-        self._manifest = found if found and found.is_intact(folder) else None
+        self._closing = closing
+        self._manifest = self._verified(Manifest.read(folder))
         self._chroma: ChromaIndex | None = None
 
     def chroma_for(self, edition: Edition) -> ChromaIndex | None:
         """Chroma, if it is open and holds this library's vectors."""
-        manifest = self._manifest
-        return self._chroma if manifest and manifest.belongs_to(edition) else None
+        chroma, manifest = self._chroma, self._manifest
+        return chroma if manifest and manifest.is_of(edition) else None
 
     def catch_up(self, *, open_chroma: bool) -> None:
-        edition = self._library.edition()
-        manifest = self._manifest
-        if not (manifest and manifest.belongs_to(edition) and self._is_in_place(manifest)):
+        edition, manifest = self._library.edition(), self._manifest
+        if not manifest or not self._can_follow(manifest, edition):
             self._rebuild(edition)
         elif manifest.revision < edition.revision or (open_chroma and not self._chroma):
-            manifest.model_copy(update={"checksum": None}).write(self._folder)
-            self._apply(manifest, edition)
+            # Checked before every write, or the new checksum would vouch for the damage.
+            if self._verified(manifest) and not self._is_bloated(manifest):
+                self._update(manifest, edition)
+            else:
+                self._rebuild(edition)
 
-    def distrust(self) -> None:
-        """Makes the next catch-up a rebuild."""
-        self._manifest = None
+    def distrust(self, chroma: ChromaIndex) -> None:
+        """Makes the next catch-up a rebuild, unless `chroma` has been replaced already."""
+        if chroma is self._chroma:
+            self._manifest = None
 
     def close(self) -> None:
-        if chroma := self._chroma:
-            self._chroma = None
+        chroma, self._chroma = self._chroma, None
+        if chroma:
             chroma.close()
-            if self._manifest and self._is_in_place(self._manifest):
-                self._seal(self._manifest)
 
-    def _is_in_place(self, manifest: Manifest) -> bool:
-        return Manifest.read(self._folder) == manifest and (
-            (self._folder / manifest.generation).is_dir()
-        )
+    def _can_follow(self, manifest: Manifest, edition: Edition) -> bool:
+        """An index is ahead of its library if an older database file was copied over that."""
+        is_ahead = manifest.revision > edition.revision
+        return manifest.is_of(edition) and not is_ahead and manifest.is_in_place(self._folder)
+
+    def _verified(self, manifest: Manifest | None) -> Manifest | None:
+        if manifest and not manifest.is_intact(self._folder):
+            log.warning("The search index is damaged or unfinished, and is being rebuilt.")
+            return None
+        return manifest
+
+    def _is_bloated(self, manifest: Manifest) -> bool:
+        return manifest.records > 2 * self._library.size() + SPARE_RECORDS
 
     def _rebuild(self, edition: Edition) -> None:
-        """Fills a new folder from the stored vectors. Readers keep the old one until it is done."""
-        self.distrust()
-        self.close()
-        manifest = Manifest(library=edition.id, generation=uuid.uuid4().hex)
+        """Fills a new folder from the stored vectors. Readers keep the old one while they can."""
+        self._manifest = None
+        manifest = Manifest(edition.id, uuid.uuid4().hex, edition.revision)
+        generation = self._folder / manifest.generation
         with self._writing():
-            self._sweep(keep=Manifest.read(self._folder))
-            KeywordIndex(self._folder / manifest.generation / "keywords", create=True)
-        self._apply(manifest, edition)
-        self._sweep(keep=manifest)
+            self.close()
+            self._sweep()
+            KeywordIndex(generation / "keywords", create=True).update([], self._all(edition))
+            manifest.write(self._folder)
+            self._sweep()
+            self._chroma = ChromaIndex(generation / "vectors")
+            self._seal(manifest, self._chroma.update([], self._all(edition)))
 
-    def _apply(self, manifest: Manifest, edition: Edition) -> None:
+    def _update(self, manifest: Manifest, edition: Edition) -> None:
         generation = self._folder / manifest.generation
         since, until = manifest.revision, edition.revision
-        stale = self._library.documents_changed(since) if since and since < until else []
+        stale = self._library.documents_changed(since) if since < until else []
         with self._writing():
-            self._chroma = self._chroma or ChromaIndex(generation / "vectors")
-            if since < until:
+            manifest = replace(manifest, checksum=None)
+            manifest.write(self._folder)
+            if stale:
                 keywords = KeywordIndex(generation / "keywords")
                 keywords.update(stale, self._library.passages_changed(since, until))
-                self._chroma.update(stale, self._library.passages_changed(since, until))
-            self._seal(manifest.model_copy(update={"revision": until}))
+            self._chroma = self._chroma or ChromaIndex(generation / "vectors")
+            added = self._chroma.update(stale, self._library.passages_changed(since, until))
+            self._seal(replace(manifest, revision=until), added)
 
-    def _seal(self, manifest: Manifest) -> None:
-        total = checksum(self._folder / manifest.generation)
-        self._manifest = manifest.model_copy(update={"checksum": total})
-        self._manifest.write(self._folder)
+    def _all(self, edition: Edition) -> Iterator[list[StoredPassage]]:
+        for batch in self._library.passages_changed(0, edition.revision):
+            if self._closing.is_set():
+                raise CancelledError
+            yield batch
 
-    def _sweep(self, keep: Manifest | None) -> None:
+    def _seal(self, manifest: Manifest, added: int) -> None:
+        sealed = replace(manifest, records=manifest.records + added).sealed(self._folder)
+        sealed.write(self._folder)
+        self._manifest = sealed
+
+    def _sweep(self) -> None:
+        published = Manifest.read(self._folder)
         for old in self._folder.glob("*/"):
-            if not keep or old.name != keep.generation:
+            if not published or old.name != published.generation:
                 shutil.rmtree(old, ignore_errors=True)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
+        # Both indexes are written in Rust, whose panics are not an Exception.
         except BaseException as error:
-            self.distrust()
-            if not isinstance(error, Exception):
+            self._manifest = None
+            if isinstance(error, KeyboardInterrupt | SystemExit | CancelledError | StoreError):
                 raise
             raise StoreError(
                 f"Can't write the search index in {self._folder}: {error}. The library is safe. "

@@ -27,16 +27,22 @@ class ChromaIndex:
         settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
         self._client: Any = chromadb.PersistentClient(folder, settings)
         self._collections = {found.name: found for found in self._client.list_collections()}
+        # Loading a graph can write to the folder, so it must not wait for the first search.
+        for collection in self._collections.values():
+            collection.get(limit=1, include=["embeddings"])
 
-    def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> None:
-        """Drops the `stale` documents and adds the passages."""
+    def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> int:
+        """Drops the `stale` documents, adds the passages, and says how many those were."""
         for start in range(0, len(stale), _DOCUMENTS_PER_DELETE):
             some = list(stale[start : start + _DOCUMENTS_PER_DELETE])
             for collection in self._collections.values():
                 collection.delete(where={"document": {"$in": some}})
+        added = 0
         for batch in batches:
+            added += len(batch)
             for name in {stored.passage.collection for stored in batch}:
                 self._add(name, [stored for stored in batch if stored.passage.collection == name])
+        return added
 
     def search(self, vector: Vectors, collections: Collection[str], limit: int) -> list[int]:
         near: list[tuple[float, str]] = []

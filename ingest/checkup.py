@@ -1,0 +1,117 @@
+"""Tries each thing that a turn depends on, so that a fault is found before a reader finds it."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ingest.language import MISMATCH_REMEDY, is_english
+from ragctx.errors import EmptyLibraryError, ModelError, RagctxError, StoreError
+from ragctx.models.defaults import embedder_name, reranker_name
+from ragctx.models.llm import OpenAIChat
+from ragctx.models.loading import load_embedder, load_reranker
+from ragctx.models.protocols import PromptMessage
+from ragctx.settings import Settings
+from ragctx.store.documents import searchable
+from ragctx.store.folder import Store
+
+# A model's int8 export and its reference agree far better than this, and two models far worse.
+_SAME_MODEL_COSINE = 0.9
+_PROBES = 5
+_UNPICKED = "the first ingest will pick it"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def check_up(data: Path | None, settings: Settings) -> Iterator[Check]:
+    """Goes on after a failure. The only thing that it repairs is the index, as any search does."""
+    try:
+        store = Store(data)
+    except StoreError as error:
+        yield Check("store", False, str(error))
+    else:
+        with store:
+            yield _check("store", lambda: _store(store))
+            yield _check("library", lambda: _library(store))
+            yield _check("index", lambda: _index(store))
+            yield _check("embedder", lambda: _embedder(store, settings))
+            yield _check("reranker", lambda: _reranker(store, settings))
+    yield _check("llm", lambda: _llm(settings, settings.llm.model))
+    if settings.llm.summary_model:
+        yield _check("summary llm", lambda: _llm(settings, settings.llm.summary_model))
+
+
+def _check(name: str, attempt: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, attempt())
+    except RagctxError as error:
+        return Check(name, False, str(error))
+
+
+def _store(store: Store) -> str:
+    store.database.verify()
+    size, free = store.database.file.stat().st_size, shutil.disk_usage(store.folder).free
+    if free < size:
+        raise StoreError(f"{store.folder} has no room to rebuild the index. Free some space.")
+    return f"{store.database.file} is sound, {size / 1e6:,.1f} MB with {free / 1e6:,.0f} MB free"
+
+
+def _library(store: Store) -> str:
+    library = store.library
+    if not library.size():
+        raise EmptyLibraryError("It is empty. Fill it with `ragctx ingest FOLDER`.")
+    if library.edition().english and not is_english(library):
+        raise ModelError(f"Its models read only English, unlike its documents. {MISMATCH_REMEDY}")
+    problems = sum(1 for document in library.documents() if document.problem)
+    listed = f"; `ragctx status` lists the problems of {problems} of its files" if problems else ""
+    return f"{library.size():,} chunks{listed}"
+
+
+def _index(store: Store) -> str:
+    store.indexes.refresh()
+    return "up to date" if store.indexes.is_current() else "another process is updating it"
+
+
+def _embedder(store: Store, settings: Settings) -> str:
+    edition = store.library.edition()
+    if not edition.embedder and not settings.models.embedder:
+        return _UNPICKED
+    embedder = load_embedder(embedder_name(settings, edition.embedder, edition.english))
+    if probes := next(store.library.passages_in_batches(_PROBES), None):
+        fresh = embedder.embed_passages([searchable(stored.passage) for stored in probes])
+        if not any(
+            vector.shape == stored.vector.shape and vector @ stored.vector > _SAME_MODEL_COSINE
+            for vector, stored in zip(fresh, probes, strict=True)
+        ):
+            raise ModelError(
+                f"{embedder.name} has changed since it embedded the library. "
+                f"Run `ragctx reindex --embedder {embedder.name}`."
+            )
+    return embedder.name
+
+
+def _reranker(store: Store, settings: Settings) -> str:
+    edition = store.library.edition()
+    if not settings.retrieval.rerank:
+        return "off"
+    if not edition.embedder and not settings.models.reranker:
+        return _UNPICKED
+    reranker = load_reranker(reranker_name(settings, edition.english))
+    list(reranker.score("Does it run?", ["It runs."]))
+    return reranker.name
+
+
+def _llm(settings: Settings, model: str | None) -> str:
+    if not model:
+        return "none is set, so answers quote the documents"
+    question = [PromptMessage(role="user", content="Say OK.")]
+    reply = OpenAIChat(settings.llm, model).stream(question, limit=settings.context.reserve_output)
+    with closing(reply):
+        next(reply)
+    return f"{model} answers"

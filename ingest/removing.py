@@ -1,0 +1,23 @@
+"""Takes documents out of the library and its indexes. Their files are left alone."""
+
+from collections.abc import Sequence
+
+from ragctx.errors import InputError
+from ragctx.store.documents import Document
+from ragctx.store.folder import Store
+
+
+def remove(store: Store, sources: Sequence[str], collection: str | None) -> list[Document]:
+    """The documents named, or with none the whole collection. One wrong name removes nothing."""
+    library = store.library
+    if not sources and collection is None:
+        raise InputError("Name the documents to remove, or a whole collection with --collection.")
+    with store.exclusively():
+        if sources:
+            named = (library.find(source, collection) for source in sources)
+            gone = list({document.id: document for document in named}.values())
+        elif not (gone := library.documents(collection)):
+            raise InputError(f"No collection is called {collection}. `ragctx status` lists them.")
+        library.remove(gone)
+        store.indexes.refresh()
+    return gone

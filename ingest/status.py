@@ -1,0 +1,74 @@
+"""What the library holds, as an administrator wants to see it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from ingest.report import Problem
+from ragctx.models.defaults import reranker_name
+from ragctx.settings import Settings
+from ragctx.store.documents import Document
+from ragctx.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Listing:
+    source: str
+    root: str
+    title: str
+    chunks: int
+
+
+@dataclass(frozen=True)
+class CollectionStatus:
+    name: str
+    folders: list[str]
+    documents: int
+    chunks: int
+    problems: list[Problem]
+    # Only on request, since there may be thousands.
+    listing: list[Listing] | None
+
+
+@dataclass(frozen=True)
+class Status:
+    data: str
+    embedder: str | None
+    reranker: str | None
+    llm: str | None
+    index_is_current: bool
+    collections: list[CollectionStatus]
+
+
+def status_of(store: Store, settings: Settings, *, with_documents: bool = False) -> Status:
+    """Loads no model and opens no index."""
+    library, edition = store.library, store.library.edition()
+    sizes = library.passage_counts()
+    collections = [
+        _collection(name, list(documents), sizes, with_documents)
+        for name, documents in groupby(library.documents(), lambda document: document.collection)
+    ]
+    reranks = edition.embedder and settings.retrieval.rerank
+    return Status(
+        data=str(store.folder),
+        embedder=edition.embedder,
+        reranker=reranker_name(settings, edition.english) if reranks else None,
+        llm=settings.llm.model,
+        index_is_current=not collections or store.indexes.is_current(),
+        collections=collections,
+    )
+
+
+def _collection(
+    name: str, documents: list[Document], sizes: dict[int, int], with_documents: bool
+) -> CollectionStatus:
+    listing = [
+        Listing(d.source, d.root, d.title, sizes.get(d.id or 0, 0)) for d in documents if d.digest
+    ]
+    return CollectionStatus(
+        name=name,
+        folders=sorted({document.folder for document in documents}),
+        documents=len(listing),
+        chunks=sum(entry.chunks for entry in listing),
+        problems=[Problem(d.source, d.problem, d.root) for d in documents if d.problem],
+        listing=listing if with_documents else None,
+    )

@@ -1,0 +1,80 @@
+"""Commands that keep the data folder sound."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ui.cli.options import Config, Data, Json, settings_for
+from ui.cli.printing import print_json, say
+from ui.cli.progress import progress_bar
+
+commands = typer.Typer()
+
+
+@commands.command()
+def reindex(
+    embedder: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Embed everything again with this model.")
+    ] = None,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Rebuild the search indexes, or change the embedder."""
+    from ingest import reindexing
+    from ragctx.store.folder import Store
+
+    settings = settings_for(data, config)
+    with Store(data) as store:
+        with progress_bar("Embedding", "chunks") as progress:
+            edition = reindexing.reindex(store, settings, embedder, progress)
+        done = "were rebuilt" if store.indexes.is_current() else "are being rebuilt by the server"
+    say(f"The embedder is {edition.embedder}, and the indexes {done}.")
+
+
+@commands.command()
+def backup(
+    target: Annotated[Path, typer.Argument(help="A .zip file, or a folder to put a dated one in.")],
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Copy the library, chats, accounts and settings to one file, even while serving."""
+    from ragctx.store.backup import back_up
+    from ragctx.store.folder import data_folder, settings_file
+
+    settings_for(data, config)
+    say(str(back_up(data_folder(data), target, config or settings_file(data))))
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `ragctx backup` wrote.")],
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Put a backup in place of the data folder's contents, which are kept beside it."""
+    from ragctx.store import backup
+    from ragctx.store.folder import SETTINGS_FILE, data_folder
+
+    # The settings in place are not read: they may be the very thing that is broken.
+    folder = data_folder(data)
+    former = backup.restore(file, folder, config or folder / SETTINGS_FILE)
+    say(f"Restored {file} into {folder}.")
+    if former:
+        say(f"What was there is now in {former}.")
+
+
+@commands.command()
+def doctor(json: Json = False, data: Data = None, config: Config = None) -> None:
+    """Check the store, the models and the LLM."""
+    from ingest.checkup import check_up
+
+    checks = []
+    for check in check_up(data, settings_for(data, config)):
+        checks.append(check)
+        if not json:
+            say(f"{'ok' if check.ok else 'FAILED':7} {check.name:9} {check.detail}")
+    if json:
+        print_json(checks)
+    if not all(check.ok for check in checks):
+        raise typer.Exit(1)
