@@ -1,7 +1,35 @@
 """Settings for who may reach the server."""
 
-from ragctx.settings.section import Section
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, field_validator, model_validator
+
+from ragctx.settings.section import OptionalText, Section
+
+# People leave out the brackets around a list, and separate its items with commas.
+_Listed = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 
 
 class AccessSettings(Section):
-    pass
+    hosts: Annotated[tuple[str, ...], _Listed] = ()
+    """Names that browsers reach the server by, besides localhost and its IP addresses."""
+    session_hours: float = Field(168, gt=0, le=10_000)
+    """How long a login lasts."""
+    identity_header: OptionalText = None
+    """The header in which a single sign-on proxy names the user, such as X-Forwarded-User."""
+    groups_header: OptionalText = None
+    """The header in which that proxy lists the user's groups, separated by commas."""
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], _Listed] = ()
+    """The addresses or networks whose identity header is believed."""
+
+    @field_validator("hosts")
+    @classmethod
+    def _names_alone(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        """`https://Ask.Example.com:8443/` means `ask.example.com`."""
+        return tuple(h.lower().split("://")[-1].split("/")[0].split(":")[0] for h in hosts)
+
+    @model_validator(mode="after")
+    def _header_has_a_sender(self) -> Self:
+        if self.identity_header and not self.trusted_proxies:
+            raise ValueError("identity_header needs trusted_proxies, the proxy's addresses")
+        return self

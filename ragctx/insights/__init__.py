@@ -1,0 +1,1 @@
+"""What stored chats show: how answers were rated, what went unanswered, and what it cost."""

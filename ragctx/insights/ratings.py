@@ -1,0 +1,42 @@
+"""Thumbs up and down. A rating goes when its turn does."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from ragctx.chats import ChatKey
+from ragctx.errors import InputError
+from ragctx.store.account_tables import ratings
+from ragctx.store.chat_tables import chats, turns
+from ragctx.store.chats import matching
+from ragctx.store.database import Database
+
+MAX_COMMENT_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Rating:
+    helpful: bool
+    comment: str = ""
+
+
+def rate(database: Database, key: ChatKey, number: int, rating: Rating | None) -> None:
+    """Rates a chat's turn, counted from 1. None takes the rating back."""
+    if rating and len(rating.comment) > MAX_COMMENT_CHARACTERS:
+        raise InputError(f"A comment can have {MAX_COMMENT_CHARACTERS:,} characters. Shorten it.")
+    query = sa.select(turns.c.id).join(chats).where(matching(key), turns.c.number == number)
+    with database.write() as connection:
+        if (turn := connection.scalar(query)) is None:
+            raise InputError("That answer is not in your chats. Reload the page.")
+        connection.execute(ratings.delete().where(ratings.c.turn == turn))
+        if rating:
+            values = {"turn": turn, "helpful": rating.helpful, "comment": rating.comment.strip()}
+            connection.execute(ratings.insert(), values)
+
+
+def ratings_of(database: Database, key: ChatKey) -> dict[int, Rating]:
+    """By the turn's number."""
+    query = sa.select(turns.c.number, ratings.c.helpful, ratings.c.comment)
+    with database.read() as connection:
+        rows = connection.execute(query.select_from(ratings.join(turns).join(chats)).where(matching(key)))
+        return {number: Rating(helpful, comment) for number, helpful, comment in rows}

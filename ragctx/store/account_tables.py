@@ -1,0 +1,51 @@
+"""The tables of users, their logins, what they may read and how they rated it."""
+
+import sqlalchemy as sa
+
+from ragctx.store.chat_tables import Time
+from ragctx.store.database import Json, metadata
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    # An argon2 hash. Users who come through a single sign-on proxy have none.
+    sa.Column("password", sa.Text),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("groups", Json, nullable=False),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    # Of the cookie's token, so that a copy of the database logs nobody in.
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("user", sa.ForeignKey("users.name", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("expires", Time, nullable=False),
+)
+
+login_attempts = sa.Table(
+    "login_attempts",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    # Of the name that was typed, which is sometimes a password.
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("address", sa.Text, nullable=False),
+    sa.Column("at", Time, nullable=False, index=True),
+)
+
+# A collection without a row is open to everyone.
+collection_limits = sa.Table(
+    "collection_limits",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    sa.Column("groups", Json, nullable=False),
+)
+
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    sa.Column("turn", sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("helpful", sa.Boolean, nullable=False),
+    sa.Column("comment", sa.Text, nullable=False),
+)

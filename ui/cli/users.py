@@ -1,0 +1,112 @@
+"""Commands that say who may log in, and what they may read."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ragctx.errors import InputError
+from ui.cli.options import Config, Data, settings_for
+from ui.cli.printing import say
+
+if TYPE_CHECKING:
+    from ragctx.accounts import User, Users
+
+commands = typer.Typer()
+users = typer.Typer(help="Say who may log in. The first user turns login on.", no_args_is_help=True)
+commands.add_typer(users, name="users")
+
+Role = Annotated[
+    Literal["member", "admin"] | None,
+    typer.Option(case_sensitive=False, help="Default: admin for the first user, then member."),
+]
+Groups = Annotated[
+    list[str] | None, typer.Option("--group", metavar="NAME", help="May be repeated.")
+]
+
+
+@users.command()
+def add(
+    name: str,
+    role: Role = None,
+    groups: Groups = None,
+    sso: Annotated[
+        bool, typer.Option("--sso", help="No password: they come through the sign-on proxy.")
+    ] = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Add a user. The password is asked for, or read from standard input."""
+    with _users(data, config) as known:
+        role = role or ("member" if known.exist() else "admin")
+        say(_line(known.add(name, None if sso else _password(), role, groups or ())))
+
+
+@users.command("set")
+def change(
+    name: str, role: Role = None, groups: Groups = None, data: Data = None, config: Config = None
+) -> None:
+    """Change a user's role, or replace their groups. --group "" leaves them none."""
+    with _users(data, config) as known:
+        say(_line(known.change(name, role, groups or None)))
+
+
+@users.command()
+def passwd(name: str, data: Data = None, config: Config = None) -> None:
+    """Set a new password, and log the user out everywhere."""
+    with _users(data, config) as known:
+        known.set_password(known.get(name).name, _password())
+
+
+@users.command()
+def remove(name: str, data: Data = None, config: Config = None) -> None:
+    """Remove a user, with their chats and profile."""
+    with _users(data, config) as known:
+        known.remove(name)
+
+
+@users.command("list")
+def list_users(data: Data = None, config: Config = None) -> None:
+    """List the users, with role and groups."""
+    with _users(data, config) as known:
+        for user in known.list():
+            say(_line(user))
+
+
+@users.command()
+def limit(collection: str, groups: Groups = None, data: Data = None, config: Config = None) -> None:
+    """Limit a collection to groups. With no --group, open it to everyone."""
+    from ragctx.accounts import Limits
+    from ragctx.store.folder import Store
+
+    settings_for(data, config)
+    with Store(data) as store:
+        names = Limits(store.database).limit(collection, groups or ())
+        if not store.library.documents(collection):
+            print(f"Check the name: {collection} has no documents yet.", file=sys.stderr)
+    say(f"{collection}\t{', '.join(sorted(names)) or 'everyone'}")
+
+
+@contextmanager
+def _users(data: Path | None, config: Path | None) -> Iterator["Users"]:
+    from ragctx.accounts import Users
+    from ragctx.store.folder import Store
+
+    settings_for(data, config)
+    with Store(data) as store:
+        yield Users(store.database)
+
+
+def _password() -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    if password := sys.stdin.readline().rstrip("\r\n"):
+        return password
+    raise InputError("No password came on standard input. Pipe one in, or use a terminal.")
+
+
+def _line(user: "User") -> str:
+    return f"{user.name}\t{user.role}\t{', '.join(sorted(user.groups))}".rstrip()
