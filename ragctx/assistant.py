@@ -68,7 +68,7 @@ class Assistant:
 
     def __init__(self, data: Path | str | None = None, settings: Settings | None = None) -> None:
         self._settings = settings or load_settings(settings_file(data))
-        self._runtime = Runtime(data)
+        self._runtime = Runtime(data, self._settings)
 
     def ask(
         self,

@@ -32,7 +32,9 @@ class Runtime:
     One that is `lasting` also tries to own the indexes, and follows other processes' ingests.
     """
 
-    def __init__(self, data: Path | str | None = None, *, lasting: bool = True) -> None:
+    def __init__(
+        self, data: Path | str | None, settings: Settings | None = None, *, lasting: bool = True
+    ) -> None:
         self.store = Store(data)
         self.chats = Chats(self.store.database)
         self.retriever = Retriever(self.store)

@@ -51,6 +51,10 @@ class LabelledTurn(_Entry, frozen=True):
             raise ValueError("is blank")
         return question
 
+    @property
+    def is_labelled(self) -> bool:
+        return any(label is not None for label in (self.evidence, self.remember, self.facts))
+
 
 class Conversation(_Entry, frozen=True):
     id: str = ""

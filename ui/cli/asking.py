@@ -32,7 +32,7 @@ def ask(
     from ragctx.runtime import Runtime
 
     request = Request(question, settings_for(data, config), collections=collections)
-    with closing(Runtime(data, lasting=False)) as runtime:
+    with closing(Runtime(data, request.settings, lasting=False)) as runtime:
         if json:
             print_json(finish_turn(runtime, request))
         else:
@@ -57,7 +57,7 @@ def chat(
 
     settings = settings_for(data, config)
     key = ChatKey(user, resume or uuid.uuid4().hex[:8])
-    with closing(Runtime(data, lasting=False)) as runtime:
+    with closing(Runtime(data, settings, lasting=False)) as runtime:
         runtime.retriever.begin(settings, collections).require_documents()
         print(f"Ctrl-D ends this chat, and --chat {key.chat} resumes it.", file=sys.stderr)
         while (question := _next_question()) is not None:
@@ -81,7 +81,7 @@ def search(
     from ragctx.runtime import Runtime
 
     request = Request(query, settings_for(data, config), collections=collections)
-    with closing(Runtime(data, lasting=False)) as runtime:
+    with closing(Runtime(data, request.settings, lasting=False)) as runtime:
         found = runtime.search(request)
     if found.degraded:
         print(f"Timed out or failed: {', '.join(sorted(found.degraded))}.", file=sys.stderr)

@@ -2,11 +2,14 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from ui.cli.options import Collections, Config, Data, settings_for
+from ui.cli import reports
+from ui.cli.options import Collections, Config, Data, Json, settings_for
 from ui.cli.printing import print_json
+from ui.cli.progress import progress_bar
 
 commands = typer.Typer()
 
@@ -21,6 +24,64 @@ def replay(
     from ragctx.runtime import Runtime
 
     settings, conversations = settings_for(data, config), read_conversations(file)
-    with closing(Runtime(data)) as runtime:
+    with closing(Runtime(data, settings, lasting=False)) as runtime:
         for turn in replay(runtime, conversations, settings, collections):
             print_json(turn)
+
+
+@commands.command("eval")
+def evaluate(
+    file: Path,
+    other: Annotated[
+        Path | None,
+        typer.Option("--compare", metavar="FILE", help="Other settings to try on the same turns."),
+    ] = None,
+    collections: Collections = None,
+    json: Json = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Score a conversations file and list the misses, or compare two settings files on it."""
+    from ragctx.evaluation.comparison import compare
+    from ragctx.evaluation.conversations import read_conversations
+    from ragctx.evaluation.measures import evaluate
+    from ragctx.runtime import Runtime
+
+    tried = [settings_for(data, config), *([settings_for(data, other)] if other else [])]
+    conversations = read_conversations(file)
+    evaluations = []
+    with closing(Runtime(data, tried[0], lasting=False)) as runtime:
+        for settings in tried:
+            with progress_bar("Replaying", "turns") as show:
+                evaluations.append(evaluate(runtime, conversations, settings, show, collections))
+    if other:
+        reports.of_comparison(compare(*evaluations)).print(json)
+    else:
+        reports.of_evaluation(evaluations[0]).print(json)
+
+
+@commands.command()
+def tune(
+    file: Path,
+    max_tokens: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Cap on a turn's mean tokens.")
+    ] = None,
+    max_ms: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Cap on retrieval's 95th percentile.")
+    ] = None,
+    json: Json = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Suggest settings for a conversations file. Nothing is saved, and Ctrl-C cancels."""
+    from ragctx.evaluation.conversations import read_conversations
+    from ragctx.evaluation.tuning import suggest
+    from ragctx.runtime import Runtime
+
+    settings, conversations = settings_for(data, config), read_conversations(file)
+    with (
+        closing(Runtime(data, settings, lasting=False)) as runtime,
+        progress_bar("Trying settings", "turns") as show,
+    ):
+        suggestion = suggest(runtime, conversations, settings, max_tokens, max_ms, show)
+    reports.of_suggestion(suggestion).print(json)
