@@ -14,8 +14,8 @@ from ragctx.models.defaults import MULTILINGUAL_EMBEDDER
 from ragctx.models.loading import load_embedder
 from ragctx.models.protocols import Vectors
 from ragctx.settings import Settings
-from ragctx.store.database import unwritable
 from ragctx.store.documents import Edition, searchable
+from ragctx.store.faults import unwritable
 from ragctx.store.folder import Store
 from ragctx.store.library import Library
 

@@ -35,7 +35,7 @@ class Runtime:
     def __init__(
         self, data: Path | str | None, settings: Settings | None = None, *, lasting: bool = True
     ) -> None:
-        self.store = Store(data)
+        self.store = Store(data, settings.store)
         self.chats = Chats(self.store.database)
         self.retriever = Retriever(self.store)
         self._settlers: ThreadPoolExecutor | None = ThreadPoolExecutor(_SETTLERS, "settle")

@@ -3,11 +3,13 @@
 from pydantic import Field
 
 from ragctx.settings.access import AccessSettings
+from ragctx.settings.api import ApiSettings
 from ragctx.settings.context import ContextSettings
 from ragctx.settings.facts import FactField, default_facts
 from ragctx.settings.models import LlmSettings, ModelSettings
 from ragctx.settings.retrieval import AnswerSettings, RetrievalSettings
 from ragctx.settings.section import Section
+from ragctx.settings.store import StoreSettings
 
 MAX_FACTS = 20
 
@@ -22,3 +24,5 @@ class Settings(Section):
     llm: LlmSettings = LlmSettings()
     models: ModelSettings = ModelSettings()
     access: AccessSettings = AccessSettings()
+    api: ApiSettings = ApiSettings()
+    store: StoreSettings = StoreSettings()

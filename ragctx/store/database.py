@@ -1,109 +1,112 @@
 """Transactions on the SQL store, whose failures come out as a StoreError."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Protocol
 
 import sqlalchemy as sa
-from filelock import FileLock
 from sqlalchemy.dialects.postgresql import JSONB
 
 from ragctx.errors import StoreError
 from ragctx.store import migrations
+from ragctx.store.postgres import Postgres
+from ragctx.store.sqlite import SQLite
 
 metadata = sa.MetaData()
 Json = sa.JSON().with_variant(JSONB(), "postgresql")
 
 # How long a writer waits for another one. Writes are short, so this only bounds a fault.
-BUSY_SECONDS = 30
+_BUSY_SECONDS = 30
+
+
+class _Backend(Protocol):
+    name: str
+    engine: sa.Engine
+
+    def begin(self, connection: sa.Connection, *, writing: bool) -> None: ...
+
+    def lock(self, name: str, *, wait: bool) -> AbstractContextManager[bool]: ...
+
+    def verify(self, connection: sa.Connection) -> int: ...
+
+    def explain(self, error: BaseException) -> StoreError: ...
 
 
 class Database:
-    """An open store, migrated to the current format."""
+    """A SQLite file or a PostgreSQL URL, open and migrated to the current format."""
 
-    def __init__(self, file: Path) -> None:
-        self.file = file
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
+    def __init__(self, where: Path | str) -> None:
+        self._backend: _Backend = (
+            SQLite(where, _BUSY_SECONDS)
+            if isinstance(where, Path)
+            else Postgres(where, _BUSY_SECONDS)
         )
-        sa.event.listen(self._engine, "connect", _configure)
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            # SQLite fails, rather than waits, when two processes turn a new file to WAL at once.
-            with FileLock(file.with_suffix(".lock")):
-                self._migrate()
-        except OSError as error:
-            raise unwritable(file.parent, error) from error
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def name(self) -> str:
+        """Where it is, without any password."""
+        return self._backend.name
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         """A consistent view, which never waits for a writer."""
-        return self._transaction("BEGIN")
+        return self._transaction(writing=False)
 
     def write(self) -> AbstractContextManager[sa.Connection]:
-        """A transaction that is committed whole or not at all."""
-        return self._transaction("BEGIN IMMEDIATE")
+        """A transaction that is committed whole or not at all.
 
-    def verify(self) -> None:
-        """Reads the whole file, and proves that it can be written."""
-        with self.read() as connection:
-            verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
-        if verdict != "ok":
-            raise _damaged(self.file, " ".join(verdict.split()))
-        with self.write():
-            pass
-
-    def close(self) -> None:
-        self._engine.dispose()
-
-    def _migrate(self) -> None:
-        with self.read() as connection:
-            current = migrations.is_current(connection)
-        if not current:
-            with self.write() as connection:
-                migrations.upgrade(connection)
+        On PostgreSQL several run at once, so lock the rows that a decision rests on.
+        """
+        return self._transaction(writing=True)
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+    def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
+        """Whether this caller, alone of all that use the database, now holds the lock.
+
+        A process that dies lets go of it.
+        """
+        with self._explaining(), self._backend.lock(name, wait=wait) as is_held:
+            yield is_held
+
+    def verify(self) -> int:
+        """Proves that it is sound and can be written, and gives its size in bytes."""
+        with self.read() as connection:
+            size = self._backend.verify(connection)
+        with self.write() as connection:
+            connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
+        return size
+
+    def close(self) -> None:
+        self._backend.engine.dispose()
+
+    def _migrate(self) -> None:
+        # Also because SQLite fails, rather than waits, when two turn a new file to WAL at once.
+        with self.lock("migration", wait=True):
+            with self.read() as connection:
+                current = migrations.is_current(connection)
+            if not current:
+                with self.write() as connection:
+                    migrations.upgrade(connection)
+
+    @contextmanager
+    def _transaction(self, *, writing: bool) -> Iterator[sa.Connection]:
+        with self._explaining(), self._backend.engine.connect() as connection:
+            self._backend.begin(connection, writing=writing)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except (sa.exc.IntegrityError, sa.exc.ProgrammingError):
+            yield
+        except sa.exc.IntegrityError:
             raise
-        except sa.exc.DatabaseError as error:
-            raise explained(self.file, error.orig) from error
-
-
-def explained(file: Path, error: BaseException | None) -> StoreError:
-    """One of SQLite's errors, with its remedy."""
-    if is_damage(error):
-        return _damaged(file, error)
-    return StoreError(
-        f"Can't use {file}: {error}. What was stored before is safe. Check the disk's free space "
-        "and the folder's permissions, and try again."
-    )
-
-
-def is_damage(error: BaseException | None) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
-def unwritable(folder: Path, error: OSError) -> StoreError:
-    return StoreError(
-        f"Can't write in the data folder {folder}: {error.strerror}. Check its permissions and "
-        "the disk's free space, or choose another with --data."
-    )
-
-
-def _damaged(file: Path, cause: object) -> StoreError:
-    return StoreError(f"{file} is damaged: {cause}. Run `ragctx restore BACKUP`.")
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    # Or the text of a removed document or chat would stay readable in the file's free pages.
-    connection.execute("PRAGMA secure_delete = ON")
+        except sa.exc.DBAPIError as error:
+            raise self._backend.explain(error.orig or error) from error
+        except sa.exc.TimeoutError as error:
+            raise self._backend.explain(TimeoutError("all connections are busy")) from error

@@ -2,19 +2,20 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
 import platformdirs
-from filelock import FileLock, Timeout
 
-from ragctx.store.database import Database, unwritable
+from ragctx.settings.store import StoreSettings
+from ragctx.store.database import Database
 from ragctx.store.indexes import Indexes
 from ragctx.store.library import Library
 
 SETTINGS_FILE = "ragctx.toml"
 DATABASE_FILE = "ragctx.db"
+_EMBEDDED = StoreSettings()
 
 log = logging.getLogger(__name__)
 
@@ -29,32 +30,32 @@ def settings_file(data: Path | str | None = None) -> Path | None:
     return file if file.exists() else None
 
 
-@contextmanager
-def exclusively(folder: Path) -> Iterator[None]:
-    """Commands that change the library take turns. Chats and searches never wait for them."""
-    lock = FileLock(folder / "library.lock")
-    with ExitStack() as held:
-        try:
-            held.enter_context(lock.acquire(timeout=0))
-        except Timeout:
-            log.warning("Another ingest or command is changing the library. Waiting for it to end.")
-            held.enter_context(lock)
-        except OSError as error:
-            raise unwritable(folder, error) from error
-        yield
+def open_database(folder: Path, settings: StoreSettings) -> Database:
+    return Database(settings.url.get_secret_value() if settings.url else folder / DATABASE_FILE)
 
 
 class Store:
-    """An open data folder. Close it, or use it in a `with` block."""
+    """An open data folder, with the servers that `settings` name. Close it, or use `with`."""
 
-    def __init__(self, folder: Path | str | None = None) -> None:
+    def __init__(
+        self, folder: Path | str | None = None, settings: StoreSettings = _EMBEDDED
+    ) -> None:
         self.folder = data_folder(folder).absolute()
-        self.database = Database(self.folder / DATABASE_FILE)
+        self.settings = settings
+        self.database = open_database(self.folder, settings)
         self.library = Library(self.database)
         self.indexes = Indexes(self.library, self.folder / "index")
 
-    def exclusively(self) -> AbstractContextManager[None]:
-        return exclusively(self.folder)
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Commands that change the library take turns. Chats and searches never wait for them."""
+        with self.database.lock("library", wait=False) as is_free:
+            if is_free:
+                yield
+                return
+        log.warning("Another ingest or command is changing the library. Waiting for it to end.")
+        with self.database.lock("library", wait=True):
+            yield
 
     def close(self) -> None:
         self.indexes.close()

@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from ragctx.errors import StoreError
 from ragctx.models.protocols import Vectors
-from ragctx.store.database import unwritable
 from ragctx.store.documents import Edition
+from ragctx.store.faults import unwritable
 from ragctx.store.keywords import KeywordIndex
 from ragctx.store.library import Library
 from ragctx.store.manifest import Manifest
