@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ragctx.accounts import Limits, Sessions, Users
+from ragctx.accounts import Drafts, Limits, Sessions, Users
 from ragctx.runtime import Runtime
-from ragctx.settings.drafts import Drafts
 from ragctx.settings.editing import SettingsFile
 
 
@@ -31,7 +30,7 @@ class Site:
         self.users = Users(self.database)
         self.sessions = Sessions(self.database)
         self.limits = Limits(self.database)
-        self.drafts = Drafts(self.file)
+        self.drafts = Drafts(self.database, self.file)
 
     @property
     def has_login(self) -> bool:

@@ -1,14 +1,26 @@
-"""Collections that only some groups may read."""
+"""Who may search which collections."""
 
 from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
 from ragctx.accounts.users import User, group_names
-from ragctx.store.account_tables import collection_limits
+from ragctx.chats import ChatKey
+from ragctx.errors import InputError
+from ragctx.store.account_tables import collection_limits, put
+from ragctx.store.chat_tables import chats, turns
+from ragctx.store.chats import matching
 from ragctx.store.database import Database
+from ragctx.store.documents import collection_name
+from ragctx.store.profiles import EARLIER_CHATS
 from ragctx.store.tables import documents
-from ragctx.turn import Turn
+
+
+class SealedError(InputError):
+    """A chat drew on a collection that its user has since lost.
+
+    Its answers, and every later prompt, carry that text on, so all of it is withheld.
+    """
 
 
 class Limits:
@@ -25,13 +37,13 @@ class Limits:
 
     def limit(self, collection: str, groups: Iterable[str]) -> frozenset[str]:
         """No groups opens it to everyone. It may be limited before it has any documents."""
-        names = group_names(groups)
-        row = collection_limits.c.collection == collection
+        collection, names = collection_name(collection), group_names(groups)
         with self._database.write() as connection:
-            connection.execute(collection_limits.delete().where(row))
             if names:
-                values = {"collection": collection, "groups": sorted(names)}
-                connection.execute(collection_limits.insert(), values)
+                put(connection, collection_limits, collection=collection, groups=sorted(names))
+            else:
+                row = collection_limits.c.collection == collection
+                connection.execute(collection_limits.delete().where(row))
         return names
 
     def forbidden(self, user: User) -> set[str]:
@@ -47,10 +59,36 @@ class Limits:
             names = set(connection.scalars(query)) - self.forbidden(user)
         return sorted(names.intersection(wanted or names))
 
-    def seals(self, user: User, turns: Iterable[Turn]) -> bool:
-        """Whether a chat drew on a collection that its user has since lost.
+    def check(self, user: User, key: ChatKey) -> None:
+        """Raises SealedError unless the user may still see this chat."""
+        if self._sealed(self.forbidden(user), matching(key)):
+            raise SealedError("This chat used documents that you can no longer read. Start another.")
 
-        Its answers, and every later prompt, carry that text on, so all of it is withheld.
-        """
-        forbidden = self.forbidden(user)
-        return any(passage.collection in forbidden for turn in turns for passage in turn.passages)
+    def admit(self, user: User, key: ChatKey, wanted: Collection[str] = ()) -> list[str]:
+        """Call before each turn of a stored chat. Returns the collections that it may search."""
+        self.check(user, key)
+        if forbidden := self.forbidden(user):
+            self._withdraw_summaries(forbidden, key)
+        return self.readable(user, wanted)
+
+    def _withdraw_summaries(self, forbidden: set[str], key: ChatKey) -> None:
+        """A closed chat's summary can be recalled in its user's next ones. A sealed one's can't."""
+        own = sa.and_(chats.c.user == key.user, chats.c.agent == key.agent)
+        kept = sa.select(chats.c.id).where(own, chats.c.keepsake.is_not(None))
+        # One more, since the chat at hand may be among them.
+        newest = kept.order_by(chats.c.at.desc()).limit(EARLIER_CHATS + 1).correlate(None)
+        while sealed := self._sealed(forbidden, own & (~chats.c.closed | chats.c.id.in_(newest))):
+            withdrawal = chats.update().values(keepsake=sa.null(), closed=True)
+            with self._database.write() as connection:
+                connection.execute(withdrawal.where(chats.c.id.in_(sealed)))
+
+    def _sealed(self, forbidden: set[str], among: sa.ColumnElement[bool]) -> set[int]:
+        if not forbidden:
+            return set()
+        query = sa.select(turns.c.chat, turns.c.record["passages"]).join(chats).where(among)
+        with self._database.read() as connection:
+            return {
+                chat
+                for chat, passages in connection.execute(query)
+                if any(passage["collection"] in forbidden for passage in passages or ())
+            }

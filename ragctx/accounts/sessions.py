@@ -8,7 +8,7 @@ from functools import cache
 import sqlalchemy as sa
 from argon2.exceptions import VerificationError
 
-from ragctx.accounts.users import User, hasher, plain_name, user_from
+from ragctx.accounts.users import User, hasher, is_name, plain_name, user_from
 from ragctx.errors import InputError
 from ragctx.memory.state import now
 from ragctx.store.account_tables import login_attempts, sessions, users
@@ -41,8 +41,9 @@ class Sessions:
         """The token of a new session."""
         name = plain_name(name)
         self._count_attempt(name, address)
+        query = sa.select(users.c.password).where(users.c.name == name)
         with self._database.read() as connection:
-            stored = connection.scalar(sa.select(users.c.password).where(users.c.name == name))
+            stored = connection.scalar(query) if is_name(name) else None
         try:
             hasher.verify(stored or _decoy(), password)
         except VerificationError:
@@ -71,21 +72,21 @@ class Sessions:
             connection.execute(sessions.delete().where(sessions.c.digest == digest(token)))
 
     def _count_attempt(self, name: str, address: str) -> None:
-        """Before the password is checked, so that guesses sent all at once count too."""
+        """Committed before it is counted, so that guesses sent all at once see each other."""
         attempts = login_attempts.c
-        count = sa.select(sa.func.count()).select_from(login_attempts)
-        allowances = (
-            (attempts.digest == digest(name), FAILURES_PER_NAME),
-            (attempts.address == address, FAILURES_PER_ADDRESS),
-        )
+        attempt = login_attempts.insert().values(digest=digest(name), address=address, at=now())
         with self._database.write() as connection:
             connection.execute(login_attempts.delete().where(attempts.at < now() - THROTTLE_PERIOD))
-            for same, allowed in allowances:
-                if connection.execute(count.where(same)).scalar_one() >= allowed:
-                    raise ThrottledError("There were too many attempts. Wait five minutes.")
-            connection.execute(
-                login_attempts.insert().values(digest=digest(name), address=address, at=now())
-            )
+            own = connection.scalar(attempt.returning(attempts.id))
+        count = sa.select(sa.func.count()).select_from(login_attempts)
+        with self._database.write() as connection:
+            of_name = connection.execute(count.where(attempts.digest == digest(name))).scalar_one()
+            of_address = connection.execute(count.where(attempts.address == address)).scalar_one()
+            if of_name <= FAILURES_PER_NAME and of_address <= FAILURES_PER_ADDRESS:
+                return
+            # A refused attempt checks no password, so it doesn't prolong the wait.
+            connection.execute(login_attempts.delete().where(attempts.id == own))
+        raise ThrottledError("There were too many attempts. Wait five minutes.")
 
 
 @cache

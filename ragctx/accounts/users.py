@@ -12,7 +12,7 @@ from argon2 import PasswordHasher
 
 from ragctx.chats import Chats
 from ragctx.errors import InputError
-from ragctx.store.account_tables import sessions, users
+from ragctx.store.account_tables import drafts, sessions, users
 from ragctx.store.database import Database
 
 Role = Literal["member", "admin"]
@@ -40,16 +40,20 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().lower()
 
 
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(plain_name(name)))
+
+
 def checked_name(name: str) -> str:
-    if not _NAME.fullmatch(plain := plain_name(name)):
+    if not is_name(name):
         raise InputError(f"{name!r} can't be a name. Use up to 128 letters, digits and . @ + - _")
-    return plain
+    return plain_name(name)
 
 
 def group_names(texts: Iterable[str]) -> frozenset[str]:
     """Each text is one group, or a list of them as people type it."""
     names = (plain_name(name) for text in texts for name in re.split("[,;，；、]", text))
-    return frozenset(filter(None, names))
+    return frozenset(name for name in names if name and name.isprintable())
 
 
 def user_from(row: sa.Row[Any]) -> User:
@@ -69,6 +73,8 @@ class Users:
             return [user_from(row) for row in connection.execute(users.select().order_by("name"))]
 
     def find(self, name: str) -> User | None:
+        if not is_name(name):
+            return None
         with self._database.read() as connection:
             row = connection.execute(users.select().where(users.c.name == plain_name(name))).first()
         return user_from(row) if row else None
@@ -113,12 +119,13 @@ class Users:
             _update(connection, name, password=hashed)
             connection.execute(sessions.delete().where(sessions.c.user == plain_name(name)))
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str, chats: Chats) -> None:
         """With their chats and profile, which a later user of that name must not inherit."""
         user = self.get(name)
         with self._database.write() as connection:
             connection.execute(users.delete().where(users.c.name == user.name))
-        Chats(self._database).erase_user(user.name)
+            connection.execute(drafts.delete().where(drafts.c.author == user.name))
+        chats.erase_user(user.name)
 
 
 def _update(connection: sa.Connection, name: str, **values: Any) -> None:

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from ragctx.chats import ChatKey
 from ragctx.errors import InputError
-from ragctx.store.account_tables import ratings
+from ragctx.store.account_tables import put, ratings
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import matching
 from ragctx.store.database import Database
@@ -28,10 +28,10 @@ def rate(database: Database, key: ChatKey, number: int, rating: Rating | None) -
     with database.write() as connection:
         if (turn := connection.scalar(query)) is None:
             raise InputError("That answer is not in your chats. Reload the page.")
-        connection.execute(ratings.delete().where(ratings.c.turn == turn))
         if rating:
-            values = {"turn": turn, "helpful": rating.helpful, "comment": rating.comment.strip()}
-            connection.execute(ratings.insert(), values)
+            put(connection, ratings, turn=turn, helpful=rating.helpful, comment=rating.comment)
+        else:
+            connection.execute(ratings.delete().where(ratings.c.turn == turn))
 
 
 def ratings_of(database: Database, key: ChatKey) -> dict[int, Rating]:

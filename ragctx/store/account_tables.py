@@ -1,8 +1,10 @@
-"""The tables of users, their logins, what they may read and how they rated it."""
+"""The tables of users, their logins, what they may read, and what they keep in the web app."""
+
+from typing import Any
 
 import sqlalchemy as sa
 
-from ragctx.store.chat_tables import Time
+from ragctx.store.chat_tables import Time, insert_if_absent
 from ragctx.store.database import Json, metadata
 
 users = sa.Table(
@@ -49,3 +51,25 @@ ratings = sa.Table(
     sa.Column("helpful", sa.Boolean, nullable=False),
     sa.Column("comment", sa.Text, nullable=False),
 )
+
+# Settings that hold for one administrator alone, by dotted key.
+drafts = sa.Table(
+    "drafts",
+    metadata,
+    sa.Column("author", sa.Text, primary_key=True),
+    sa.Column("changes", Json, nullable=False),
+)
+
+conversation_files = sa.Table(
+    "conversation_files",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("conversations", Json, nullable=False),
+)
+
+
+def put(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
+    """Adds a row or replaces it. Of two writers at once, the later wins and neither fails."""
+    (key,) = table.primary_key
+    insert_if_absent(connection, table, **values)
+    connection.execute(table.update().where(key == values[key.name]).values(values))

@@ -1,4 +1,4 @@
-"""Users and their logins, the groups that collections are limited to, and ratings."""
+"""Users and their logins, collections' groups, ratings, drafts and conversations files."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -48,4 +48,14 @@ def upgrade() -> None:
         ),
         sa.Column("helpful", sa.Boolean, nullable=False),
         sa.Column("comment", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "drafts",
+        sa.Column("author", sa.Text, primary_key=True),
+        sa.Column("changes", Json, nullable=False),
+    )
+    op.create_table(
+        "conversation_files",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("conversations", Json, nullable=False),
     )
