@@ -33,7 +33,7 @@ class Runtime:
     """
 
     def __init__(
-        self, data: Path | str | None, settings: Settings | None = None, *, lasting: bool = True
+        self, data: Path | str | None, settings: Settings, *, lasting: bool = True
     ) -> None:
         self.store = Store(data, settings.store)
         self.chats = Chats(self.store.database)
