@@ -63,7 +63,7 @@ def _without_llm(state: ChatState, found: Retrieval, settings: Settings) -> Answ
             why = "no_library"
         return replies.no_answer(state, why, found.passages, contact)
     intent = found.understanding.intent
-    quoted = quote(dict(enumerate(found.passages, start=1)), found.weights, intent)
+    quoted = quote(found)
     referral = words["decision"].format(contact=contact) if contact and intent == "decision" else ""
     return replace(quoted, text="\n\n".join(filter(None, [quoted.text, noted, referral])))
 
