@@ -5,12 +5,14 @@ from collections.abc import Callable, Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ui.refusal import RefusalError
 
 MAX_BODY_BYTES = 1_000_000
 MAX_UPLOAD_BYTES = 500_000_000
 
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 # Gradio needs inline and evaluated scripts. What matters is that nothing leaves for another host.
 _HEADERS = {
     "Content-Security-Policy": (
@@ -44,17 +46,42 @@ def host_name(authority: str) -> str:
         return ""
 
 
+def is_local(scope: Scope) -> bool:
+    """Whether the request was made on this machine, and not handed on by a proxy that runs here."""
+    headers, peer = Headers(scope=scope), scope.get("client")
+    if not peer or any(name.startswith(_PROXY_HEADERS) for name in headers):
+        return False
+    return is_loopback(peer[0]) and is_loopback(host_name(headers.get("host", "")))
+
+
 class Guard:
-    """Keeps other sites from driving the server through a visitor's browser."""
+    """Keeps other sites from driving the server through a visitor's browser, and bodies small.
+
+    Paths that start with one of `uploads` may take larger bodies.
+    """
 
     def __init__(
-        self, app: ASGIApp, hosts: Callable[[], Collection[str]], uploads: Collection[str]
+        self, app: ASGIApp, hosts: Callable[[], Collection[str]], uploads: tuple[str, ...]
     ) -> None:
         self._app = app
         self._hosts = hosts
         self._uploads = uploads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        is_upload = scope["path"].startswith(self._uploads)
+        limit, received = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES, 0
+
+        # A body that is sent in chunks declares no length.
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise too_large(limit)
+            return message
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
@@ -62,26 +89,24 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        refusal = self._refusal(Headers(scope=scope), limit)
+        app = refusal.response() if refusal else self._app
+        await app(scope, receive_within_limit, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> Response | None:
-        headers, known = Headers(scope=scope), self._hosts()
-        authority = headers.get("host", "").lower()
+    def _refusal(self, headers: Headers, limit: int) -> RefusalError | None:
+        authority, known = headers.get("host", "").lower(), self._hosts()
         name = host_name(authority)
         # Another site can point a name of its own at this machine, but never an address.
         if not (address_of(name) or name == "localhost" or name in known):
-            return PlainTextResponse(
-                f"This server doesn't answer to the name {name}. Add it to access.hosts.", 400
-            )
+            message = f"This server doesn't answer to the name {name}. Add it to access.hosts."
+            return RefusalError(400, "unknown_host", message)
         origin = headers.get("origin", f"//{authority}").lower().partition("//")[2]
         # A proxy may hand on the name without its port, or put the server's address in its place.
-        proxied = host_name(origin) in known and ("x-forwarded-host" in headers or ":" not in authority)
-        if origin != authority and not proxied:
-            return PlainTextResponse("Requests from other sites are refused.", 403)
-        if "transfer-encoding" in headers:
-            return PlainTextResponse("Send the body with a Content-Length.", 411)
-        limit = MAX_UPLOAD_BYTES if scope["path"] in self._uploads else MAX_BODY_BYTES
-        if int(headers.get("content-length", 0)) > limit:
-            return PlainTextResponse(f"The request is over {limit:,} bytes. Send less.", 413)
-        return None
+        is_rewritten = "x-forwarded-host" in headers or ":" not in authority
+        if origin != authority and not (is_rewritten and host_name(origin) in known):
+            return RefusalError(403, "foreign_origin", "Requests from other sites are refused.")
+        return too_large(limit) if int(headers.get("content-length", 0)) > limit else None
+
+
+def too_large(limit: int) -> RefusalError:
+    return RefusalError(413, "too_large", f"The request is over {limit:,} bytes. Send less.")
