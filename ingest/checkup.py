@@ -32,7 +32,7 @@ class Check:
 def check_up(data: Path | None, settings: Settings) -> Iterator[Check]:
     """Goes on after a failure. The only thing that it repairs is the index, as any search does."""
     try:
-        store = Store(data)
+        store = Store(data, settings.store)
     except StoreError as error:
         yield Check("store", False, str(error))
     else:
@@ -55,11 +55,10 @@ def _check(name: str, attempt: Callable[[], str]) -> Check:
 
 
 def _store(store: Store) -> str:
-    store.database.verify()
-    size, free = store.database.file.stat().st_size, shutil.disk_usage(store.folder).free
+    size, free = store.database.verify(), shutil.disk_usage(store.folder).free
     if free < size:
         raise StoreError(f"{store.folder} has no room to rebuild the index. Free some space.")
-    return f"{store.database.file} is sound, {size / 1e6:,.1f} MB with {free / 1e6:,.0f} MB free"
+    return f"{store.database.name} is sound, {size / 1e6:,.1f} MB; {free / 1e6:,.0f} MB are free"
 
 
 def _library(store: Store) -> str:
@@ -75,6 +74,8 @@ def _library(store: Store) -> str:
 
 def _index(store: Store) -> str:
     store.indexes.refresh()
+    if (server := store.indexes.server) and server.failure:
+        raise StoreError(server.failure)
     return "up to date" if store.indexes.is_current() else "another process is updating it"
 
 

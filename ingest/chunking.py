@@ -11,10 +11,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from ingest.sections import Reading, Section, Table
+from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES
 from ragctx.text import sentences
 
-# Five chunks fit a small model's window; larger ones would blur their vectors.
-MAX_BYTES = 950
 # A piece below this says too little alone, so a cut between sentences is preferred to it.
 TINY_BYTES = 120
 # The most that a table's title, one column name or a row's label may take of every chunk.
@@ -43,7 +42,7 @@ _FINER = (
 
 @dataclass(frozen=True)
 class Chunk:
-    """At most `MAX_BYTES` of text, under its document's title and heading path."""
+    """At most `MAX_PASSAGE_BYTES` of text, under its document's title and heading path."""
 
     heading: str
     page: int | None
@@ -75,7 +74,7 @@ def chunk(reading: Reading) -> list[Chunk]:
 def _path(title: str, headings: tuple[str, ...]) -> str:
     if headings and headings[0].casefold() == title.casefold():
         headings = headings[1:]
-    return " > ".join(name for name in (title, *headings) if name)
+    return HEADING_SEPARATOR.join(name for name in (title, *headings) if name)
 
 
 def _section_units(section: Section) -> list[_Unit]:
@@ -87,7 +86,7 @@ def _section_units(section: Section) -> list[_Unit]:
     return units
 
 
-def _text_units(text: str, room: int = MAX_BYTES) -> Iterator[_Unit]:
+def _text_units(text: str, room: int = MAX_PASSAGE_BYTES) -> Iterator[_Unit]:
     lines = [line.rstrip() for line in text.split("\n") if line.strip()]
     for number, line in enumerate(lines):
         first, *others = (
@@ -122,7 +121,7 @@ def _table_units(table: Table) -> Iterator[_Unit]:
     under_head = False
     for cells in table.rows:
         row = _row(cells)
-        if _size(head + row) > MAX_BYTES:
+        if _size(head + row) > MAX_PASSAGE_BYTES:
             yield from (_Unit(part, BETWEEN_LINES, "\n\n") for part in _row_parts(table, cells))
             under_head = False
         elif under_head:
@@ -143,9 +142,9 @@ def _row_parts(table: Table, cells: tuple[str, ...]) -> Iterator[str]:
     key = [pairs.pop(0)] if has_label else []
     part: list[tuple[str, str]] = []
     for name, cell in pairs:
-        room = MAX_BYTES - _size(render([*key, (name, "")]))
+        room = MAX_PASSAGE_BYTES - _size(render([*key, (name, "")]))
         for piece in _pack(_text_units(_flat(cell), room), room):
-            if part and _size(render([*key, *part, (name, piece)])) > MAX_BYTES:
+            if part and _size(render([*key, *part, (name, piece)])) > MAX_PASSAGE_BYTES:
                 yield render(key + part)
                 part = []
             part.append((name, piece))
@@ -188,7 +187,7 @@ def _coarsened(units: Iterable[_Unit]) -> list[_Unit]:
     return joined
 
 
-def _pack(pieces: Iterable[_Unit], room: int = MAX_BYTES) -> list[str]:
+def _pack(pieces: Iterable[_Unit], room: int = MAX_PASSAGE_BYTES) -> list[str]:
     """Join units into texts of at most `room` bytes, at the least total cost."""
     units = _coarsened(pieces)
     ends = list(accumulate((_size(unit.joint + unit.text) for unit in units), initial=0))

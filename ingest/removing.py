@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ragctx.errors import InputError
 from ragctx.store.documents import Document
 from ragctx.store.folder import Store
+from ragctx.store.origins import set_origins
 
 
 def remove(store: Store, sources: Sequence[str], collection: str | None) -> list[Document]:
@@ -19,5 +20,7 @@ def remove(store: Store, sources: Sequence[str], collection: str | None) -> list
         elif not (gone := library.documents(collection)):
             raise InputError(f"No collection is called {collection}. `ragctx status` lists them.")
         library.remove(gone)
+        if collection is not None and not sources:
+            set_origins(store.database, collection, {})
         store.indexes.refresh()
     return gone

@@ -50,3 +50,8 @@ class Report:
             setattr(self, tally, getattr(self, tally) + 1)
             if action:
                 self.changes.append(Change(action, document.source, document.root))
+
+    def include(self, later: "Report") -> None:
+        """Adds a later sync of the same collection."""
+        for name, value in vars(later).items():
+            setattr(self, name, value if name == "chunks" else getattr(self, name) + value)

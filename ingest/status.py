@@ -32,6 +32,8 @@ class CollectionStatus:
 @dataclass(frozen=True)
 class Status:
     data: str
+    database: str
+    chroma: str | None
     embedder: str | None
     reranker: str | None
     llm: str | None
@@ -40,7 +42,7 @@ class Status:
 
 
 def status_of(store: Store, settings: Settings, *, with_documents: bool = False) -> Status:
-    """Loads no model and opens no index."""
+    """Loads no model and changes no index."""
     library, edition = store.library, store.library.edition()
     sizes = library.passage_counts()
     collections = [
@@ -50,6 +52,8 @@ def status_of(store: Store, settings: Settings, *, with_documents: bool = False)
     reranks = edition.embedder and settings.retrieval.rerank
     return Status(
         data=str(store.folder),
+        database=store.database.name,
+        chroma=store.indexes.server.name if store.indexes.server else None,
         embedder=edition.embedder,
         reranker=reranker_name(settings, edition.english) if reranks else None,
         llm=settings.llm.model,

@@ -16,6 +16,7 @@ from ingest.walking import survey
 from ragctx.settings import Settings, load_settings
 from ragctx.store.documents import collection_name
 from ragctx.store.folder import Store, settings_file
+from ragctx.store.origins import origins_of, set_origins
 
 Paths = Iterable[Path | str] | Path | str
 
@@ -38,7 +39,7 @@ def sync(
     the files that had to be looked into.
     """
     settings = settings or load_settings(settings_file(data))
-    with Store(data) as store:
+    with Store(data, settings.store) as store:
         return sync_store(
             store,
             paths,
@@ -72,6 +73,8 @@ def sync_store(
             held.enter_context(store.indexes.following())
         found = survey(paths, exclude, store.folder)
         plan = plan_sync(found, library.documents(collection), collection, prune)
+        if not dry_run:
+            _remember(store, collection, found.paths, exclude)
         ledger = Ledger(library, collection, plan, progress, dry_run)
 
         parser = held.enter_context(Parser())
@@ -82,3 +85,12 @@ def sync_store(
             ledger.enter(finished)
         # Removals come last, so that a renamed file finds its vectors.
         return ledger.finish()
+
+
+def _remember(store: Store, collection: str, paths: Sequence[Path], exclude: Sequence[str]) -> None:
+    """A path takes the place of those inside it, since it is about to be mirrored whole."""
+    known = origins_of(store.database, collection)
+    given = dict.fromkeys(paths, tuple(exclude))
+    kept = {path: rule for path, rule in known.items() if given.keys().isdisjoint(path.parents)}
+    if kept | given != known:
+        set_origins(store.database, collection, kept | given)

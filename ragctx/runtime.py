@@ -36,13 +36,14 @@ class Runtime:
         self, data: Path | str | None, settings: Settings, *, lasting: bool = True
     ) -> None:
         self.store = Store(data, settings.store)
-        self.chats = Chats(self.store.database)
+        self.chats = Chats(self.store.database, settings.store.redis_url)
         self.retriever = Retriever(self.store)
         self._settlers: ThreadPoolExecutor | None = ThreadPoolExecutor(_SETTLERS, "settle")
         if lasting:
             self.store.indexes.keep_fresh()
         else:
             self.store.indexes.refresh()
+            self.store.indexes.warm_up()
 
     def warm_up(self, settings: Settings) -> None:
         """Loads the models now, so that the first question doesn't wait and a fault shows early."""

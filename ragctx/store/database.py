@@ -1,9 +1,9 @@
 """Transactions on the SQL store, whose failures come out as a StoreError."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
@@ -14,7 +14,7 @@ from ragctx.store.postgres import Postgres
 from ragctx.store.sqlite import SQLite
 
 metadata = sa.MetaData()
-Json = sa.JSON().with_variant(JSONB(), "postgresql")
+Json = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 
 # How long a writer waits for another one. Writes are short, so this only bounds a fault.
 _BUSY_SECONDS = 30
@@ -110,3 +110,11 @@ class Database:
             raise self._backend.explain(error.orig or error) from error
         except sa.exc.TimeoutError as error:
             raise self._backend.explain(TimeoutError("all connections are busy")) from error
+
+
+def batches(
+    connection: sa.Connection, query: sa.Select[Any], size: int
+) -> Iterator[Sequence[sa.Row[Any]]]:
+    """A result too large to hold, which PostgreSQL's driver would otherwise fetch whole."""
+    with connection.execute(query, execution_options={"yield_per": size}) as result:
+        yield from result.partitions(size)

@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import unicodedata
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -22,6 +23,14 @@ class Edition:
     revision: int
     embedder: str | None
     english: bool
+
+    @property
+    def lineage(self) -> str:
+        """The part of the id that a database keeps for life."""
+        return self.id[:16]
+
+    def next_id(self) -> str:
+        return self.lineage + uuid.uuid4().hex[16:]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,16 @@
-"""Failures of the data folder, each with its remedy."""
+"""Failures of the store, each with its remedy."""
 
 from pathlib import Path
 
 from ragctx.errors import StoreError
 
 
-class UnusableError(StoreError):
-    """The database is damaged or from a newer ragctx, so trying again won't help."""
+class DamagedError(StoreError):
+    """Only a backup brings the database back."""
+
+
+class NewerFormatError(StoreError):
+    """A later ragctx has migrated the database."""
 
 
 def unwritable(folder: Path, error: OSError) -> StoreError:

@@ -44,7 +44,8 @@ class Store:
         self.settings = settings
         self.database = open_database(self.folder, settings)
         self.library = Library(self.database)
-        self.indexes = Indexes(self.library, self.folder / "index")
+        chroma_url = settings.chroma_url.get_secret_value() if settings.chroma_url else None
+        self.indexes = Indexes(self.library, self.folder / "index", chroma_url)
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:

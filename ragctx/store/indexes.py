@@ -2,13 +2,14 @@
 
 Embedded Chroma corrupts silently when two processes open it, so only the holder of the index
 lock ever does. Any other process reads tantivy and scans the stored vectors, and never waits.
+With a Chroma server, the folder holds only the keywords, and every process asks the server.
 """
 
 import logging
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -21,6 +22,7 @@ from ragctx.store.keywords import KeywordIndex
 from ragctx.store.library import Library
 from ragctx.store.manifest import Manifest
 from ragctx.store.ownership import Owner
+from ragctx.store.vector_server import VectorServer
 from ragctx.store.vectors import ExactScan
 
 # How soon a server sees another process's ingest, against how often it asks SQL.
@@ -34,31 +36,48 @@ log = logging.getLogger(__name__)
 
 
 class Indexes:
-    def __init__(self, library: Library, folder: Path) -> None:
+    def __init__(self, library: Library, folder: Path, chroma_url: str | None) -> None:
         self._library = library
         self._folder = folder
         # Beside the folder, so that deleting the folder can't make two owners.
         self._lock = FileLock(folder.with_suffix(".lock"), timeout=0, thread_local=False)
         self._writing = threading.RLock()
         self._owner: Owner | None = None
-        self._keeper: threading.Thread | None = None
+        self._keepers: list[threading.Thread] = []
         self._closing = threading.Event()
         self._scan = ExactScan(library)
         self._keywords: tuple[Manifest, KeywordIndex] | None = None
+        self.server = VectorServer(library, chroma_url, self._closing) if chroma_url else None
+        self._steps = [self._catch_up, *([self.server.catch_up] if self.server else [])]
 
     def refresh(self) -> None:
-        """Catches up with SQL, unless another process owns the folder and so will."""
+        """Catches up with SQL, unless another process is the writer and so will."""
         try:
-            self._catch_up()
+            for step in self._steps:
+                step()
         finally:
-            if not self._keeper:
+            if not self._keepers:
                 self._release()
 
     def keep_fresh(self) -> None:
-        """Until closed, keeps trying to own the folder and to follow the library."""
-        if not self._keeper:
-            self._keeper = threading.Thread(target=self._keep, name="indexes", daemon=True)
-            self._keeper.start()
+        """Until closed, keeps trying to be the writer and to follow the library."""
+        if not self._keepers:
+            # A thread each, so that a Chroma server that hangs doesn't hold up the keywords.
+            self._keepers = [
+                threading.Thread(target=self._keep, args=[step], name="indexes", daemon=True)
+                for step in self._steps
+            ]
+            for keeper in self._keepers:
+                keeper.start()
+
+    def warm_up(self) -> None:
+        """Loads what a search would otherwise load against its deadline."""
+        edition = self._library.edition()
+        with suppress(StoreError):
+            self.keywords(edition)
+        if not self.server:
+            for collection in {document.collection for document in self._library.documents()}:
+                self._scan.load(edition, collection)
 
     @contextmanager
     def following(self) -> Iterator[None]:
@@ -66,7 +85,7 @@ class Indexes:
         ended = threading.Event()
 
         def follow() -> None:
-            while not ended.wait(_INGEST_SECONDS) and self._tried_to_catch_up():
+            while not ended.wait(_INGEST_SECONDS) and all(map(_succeeds, self._steps)):
                 pass
 
         follower = threading.Thread(target=follow, name="indexes", daemon=True)
@@ -83,7 +102,8 @@ class Indexes:
         manifest, edition = Manifest.read(self._folder), self._library.edition()
         if not manifest or manifest.checksum is None:
             return False
-        return manifest.is_of(edition) and manifest.revision == edition.revision
+        has_vectors = self.server.is_current() if self.server else manifest.has_vectors
+        return has_vectors and manifest.is_of(edition) and manifest.revision == edition.revision
 
     def keywords(self, edition: Edition) -> KeywordIndex:
         manifest = Manifest.read(self._folder)
@@ -98,7 +118,12 @@ class Indexes:
     def nearest(
         self, edition: Edition, vector: Vectors, collections: Collection[str], limit: int
     ) -> list[int]:
-        """The ids of the passages nearest to `vector`."""
+        """The ids of the passages nearest to `vector`. Raises if a Chroma server is down."""
+        if self.server:
+            found = self.server.search(edition, vector, collections, limit)
+            if found is not None:
+                self._scan.forget()
+                return found
         owner = self._owner
         if owner and (chroma := owner.chroma_for(edition)):
             self._scan.forget()
@@ -111,32 +136,25 @@ class Indexes:
 
     def close(self) -> None:
         self._closing.set()
-        if self._keeper:
-            self._keeper.join()
+        for keeper in self._keepers:
+            keeper.join()
         self._release()
+        if self.server:
+            self.server.close()
 
-    def _keep(self) -> None:
+    def _keep(self, step: Callable[[], None]) -> None:
         pause = 0.0
         while not self._closing.wait(pause):
-            pause = _POLL_SECONDS if self._tried_to_catch_up() else _RETRY_SECONDS
-
-    def _tried_to_catch_up(self) -> bool:
-        """For a thread, which has nobody to raise an error to. False if it failed."""
-        try:
-            self._catch_up()
-        except CancelledError:
-            return False
-        except Exception as error:
-            log.error("%s", error, exc_info=not isinstance(error, StoreError))
-            return False
-        return True
+            pause = _POLL_SECONDS if _succeeds(step) else _RETRY_SECONDS
 
     def _catch_up(self) -> None:
         with self._writing:
             if not self._owner and not self._closing.is_set() and self._took_lock():
-                self._owner = Owner(self._library, self._folder, self._closing)
+                self._owner = Owner(
+                    self._library, self._folder, self._closing, with_vectors=not self.server
+                )
             if self._owner:
-                self._owner.catch_up(open_chroma=self._keeper is not None)
+                self._owner.catch_up(open_chroma=bool(self._keepers))
 
     def _took_lock(self) -> bool:
         try:
@@ -155,3 +173,15 @@ class Indexes:
                     owner.close()
                 finally:
                     self._lock.release()
+
+
+def _succeeds(step: Callable[[], None]) -> bool:
+    """For a thread, which has nobody to raise an error to."""
+    try:
+        step()
+    except CancelledError:
+        return False
+    except Exception as error:
+        log.error("%s", error, exc_info=not isinstance(error, StoreError))
+        return False
+    return True

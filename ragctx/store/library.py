@@ -3,8 +3,8 @@
 import dataclasses
 import os
 import unicodedata
-import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -15,7 +15,7 @@ from ragctx.errors import InputError
 from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
 from ragctx.store import tables
-from ragctx.store.database import Database
+from ragctx.store.database import Database, batches
 from ragctx.store.documents import Document, Edition, StoredPassage, passage_digest
 from ragctx.store.tables import documents, passages
 
@@ -118,7 +118,7 @@ class Library:
         """In batches, the passages of the documents that last changed between two revisions."""
         query = _PASSAGES.where(documents.c.revision > since, documents.c.revision <= until)
         with self.database.read() as connection:
-            for rows in connection.execute(query).partitions(_BATCH):
+            for rows in batches(connection, query, _BATCH):
                 yield [_stored(row) for row in rows]
 
     def passages_in_batches(self, size: int) -> Iterator[list[StoredPassage]]:
@@ -136,12 +136,11 @@ class Library:
     def all_vectors(self, collection: str) -> tuple[list[int], Vectors]:
         """The ids of a collection's passages, and their vectors as the rows of one matrix."""
         query = sa.select(passages.c.id, passages.c.vector).join(documents)
+        query = query.where(documents.c.collection == collection)
         ids = []
         data = bytearray()
         with self.database.read() as connection:
-            for id_, vector in connection.execute(
-                query.where(documents.c.collection == collection)
-            ):
+            for id_, vector in chain.from_iterable(batches(connection, query, _BATCH)):
                 ids.append(id_)
                 data += vector
         return ids, np.frombuffer(data, np.float32).reshape(len(ids), -1 if ids else 0)
@@ -153,7 +152,7 @@ class Library:
 
         The library gets a new id, so that every process drops what it derived from the old one.
         """
-        values = {"id": uuid.uuid4().hex, "embedder": embedder, "english": english}
+        values = {"id": self.edition().next_id(), "embedder": embedder, "english": english}
         update = passages.update().where(passages.c.id == sa.bindparam("passage"))
         with self.database.write() as connection:
             connection.execute(tables.library.update().values(values))

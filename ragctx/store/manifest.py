@@ -22,12 +22,13 @@ class Manifest:
     """`checksum` is None during a write, so a manifest left that way reveals an unclean stop.
 
     `generation` names the subfolder that holds both indexes. `records` counts all that were ever
-    added to its Chroma.
+    added to its Chroma. It has none unless `has_vectors`, because a Chroma server holds them.
     """
 
     library: str
     generation: str
     revision: int
+    has_vectors: bool = True
     format: int = keywords.FORMAT
     records: int = 0
     checksum: int | None = None
@@ -53,7 +54,8 @@ class Manifest:
 
     def is_in_place(self, folder: Path) -> bool:
         """A quick look, which sees a deleted folder but not a damaged file."""
-        parts = (folder / self.generation / name for name in ("keywords", "vectors"))
+        names = ("keywords", "vectors") if self.has_vectors else ("keywords",)
+        parts = (folder / self.generation / name for name in names)
         return self.read(folder) == self and all(part.is_dir() for part in parts)
 
     def is_intact(self, folder: Path) -> bool:

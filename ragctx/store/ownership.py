@@ -15,25 +15,24 @@ from ragctx.store.documents import Edition, StoredPassage
 from ragctx.store.keywords import KeywordIndex
 from ragctx.store.library import Library
 from ragctx.store.manifest import Manifest
-from ragctx.store.vectors import ChromaIndex
-
-# Chroma never frees a deleted record. It is built anew when the dead outnumber the living by this
-# many, which bounds its size at the price of one rebuild for each library's worth of changes.
-SPARE_RECORDS = 500
+from ragctx.store.vectors import ChromaIndex, is_bloated, until_closed
 
 log = logging.getLogger(__name__)
 
 
 class Owner:
-    """Brings both indexes up to the library's revision. Its process must hold the index lock.
+    """Brings the folder up to the library's revision. Its process must hold the index lock.
 
-    Setting `closing` abandons a rebuild, which can take minutes and loses nothing.
+    Setting `closing` abandons a rebuild.
     """
 
-    def __init__(self, library: Library, folder: Path, closing: threading.Event) -> None:
+    def __init__(
+        self, library: Library, folder: Path, closing: threading.Event, *, with_vectors: bool
+    ) -> None:
         self._library = library
         self._folder = folder
         self._closing = closing
+        self._with_vectors = with_vectors
         self._manifest = self._verified(Manifest.read(folder))
         self._chroma: ChromaIndex | None = None
 
@@ -44,11 +43,12 @@ class Owner:
 
     def catch_up(self, *, open_chroma: bool) -> None:
         edition, manifest = self._library.edition(), self._manifest
+        must_open = open_chroma and self._with_vectors and not self._chroma
         if not manifest or not self._can_follow(manifest, edition):
             self._rebuild(edition)
-        elif manifest.revision < edition.revision or (open_chroma and not self._chroma):
+        elif manifest.revision < edition.revision or must_open:
             # Checked before every write, or the new checksum would vouch for the damage.
-            if self._verified(manifest) and not self._is_bloated(manifest):
+            if self._verified(manifest) and not is_bloated(manifest.records, self._library):
                 self._update(manifest, edition)
             else:
                 self._rebuild(edition)
@@ -66,7 +66,8 @@ class Owner:
     def _can_follow(self, manifest: Manifest, edition: Edition) -> bool:
         """An index is ahead of its library if an older database file was copied over that."""
         is_ahead = manifest.revision > edition.revision
-        return manifest.is_of(edition) and not is_ahead and manifest.is_in_place(self._folder)
+        fits = manifest.is_of(edition) and manifest.has_vectors == self._with_vectors
+        return fits and not is_ahead and manifest.is_in_place(self._folder)
 
     def _verified(self, manifest: Manifest | None) -> Manifest | None:
         if manifest and not manifest.is_intact(self._folder):
@@ -74,13 +75,10 @@ class Owner:
             return None
         return manifest
 
-    def _is_bloated(self, manifest: Manifest) -> bool:
-        return manifest.records > 2 * self._library.size() + SPARE_RECORDS
-
     def _rebuild(self, edition: Edition) -> None:
         """Fills a new folder from the stored vectors. Readers keep the old one while they can."""
         self._manifest = None
-        manifest = Manifest(edition.id, uuid.uuid4().hex, edition.revision)
+        manifest = Manifest(edition.id, uuid.uuid4().hex, edition.revision, self._with_vectors)
         generation = self._folder / manifest.generation
         with self._writing():
             self.close()
@@ -88,8 +86,7 @@ class Owner:
             KeywordIndex(generation / "keywords", create=True).update([], self._all(edition))
             manifest.write(self._folder)
             self._sweep()
-            self._chroma = ChromaIndex(generation / "vectors")
-            self._seal(manifest, self._chroma.update([], self._all(edition)))
+            self._finish(manifest, [], self._all(edition))
 
     def _update(self, manifest: Manifest, edition: Edition) -> None:
         generation = self._folder / manifest.generation
@@ -101,17 +98,21 @@ class Owner:
             if stale:
                 keywords = KeywordIndex(generation / "keywords")
                 keywords.update(stale, self._library.passages_changed(since, until))
-            self._chroma = self._chroma or ChromaIndex(generation / "vectors")
-            added = self._chroma.update(stale, self._library.passages_changed(since, until))
-            self._seal(replace(manifest, revision=until), added)
+            changed = self._library.passages_changed(since, until)
+            self._finish(replace(manifest, revision=until), stale, changed)
 
     def _all(self, edition: Edition) -> Iterator[list[StoredPassage]]:
-        for batch in self._library.passages_changed(0, edition.revision):
-            if self._closing.is_set():
-                raise CancelledError
-            yield batch
+        return until_closed(self._library.passages_changed(0, edition.revision), self._closing)
 
-    def _seal(self, manifest: Manifest, added: int) -> None:
+    def _finish(
+        self, manifest: Manifest, stale: list[int], batches: Iterator[list[StoredPassage]]
+    ) -> None:
+        """Writes the vectors, and seals the folder."""
+        added = 0
+        if self._with_vectors:
+            folder = self._folder / manifest.generation / "vectors"
+            self._chroma = self._chroma or ChromaIndex.embedded(folder)
+            added = self._chroma.update(stale, batches)
         sealed = replace(manifest, records=manifest.records + added).sealed(self._folder)
         sealed.write(self._folder)
         self._manifest = sealed

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from ragctx.errors import StoreError
-from ragctx.store.faults import UnusableError, unwritable
+from ragctx.store.faults import DamagedError, unwritable
 
 
 class SQLite:
@@ -56,7 +56,7 @@ class SQLite:
         )
 
     def _damaged(self, cause: object) -> StoreError:
-        return UnusableError(f"{self.name} is damaged: {cause}. Run `ragctx restore BACKUP`.")
+        return DamagedError(f"{self.name} is damaged: {cause}. Run `ragctx restore BACKUP`.")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -48,3 +48,12 @@ passages = sa.Table(
     sa.UniqueConstraint("document", "position"),
     sqlite_autoincrement=True,
 )
+
+# What was given to `ingest`, so that it can be repeated.
+origins = sa.Table(
+    "origins",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("exclude", Json, nullable=False),
+)

@@ -3,9 +3,10 @@
 import hashlib
 import heapq
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,20 +17,37 @@ from ragctx.store.library import Library
 # Neighbours kept while building and searching the graph: more is slower and misses fewer.
 _GRAPH: Any = {"hnsw": {"space": "cosine", "ef_construction": 100, "ef_search": 100}}
 _DOCUMENTS_PER_DELETE = 500
+# Chroma never frees a deleted record. It is built anew when the dead outnumber the living by this
+# many, which bounds its size at the price of one rebuild for each library's worth of changes.
+SPARE_RECORDS = 500
 
 
 class ChromaIndex:
-    """Embedded Chroma, which only the owner of the index folder may open."""
+    """A Chroma collection for each of the library's, under names that start with `prefix`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, client: Any, prefix: str) -> None:
+        self._client = client
+        self._prefix = prefix
+        self._collections = {
+            c.name: c for c in client.list_collections() if c.name.startswith(prefix)
+        }
+
+    @classmethod
+    def embedded(cls, folder: Path) -> Self:
+        """Only the owner of the index folder may open this."""
         import chromadb
 
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
-        self._client: Any = chromadb.PersistentClient(folder, settings)
-        self._collections = {found.name: found for found in self._client.list_collections()}
+        index = cls(chromadb.PersistentClient(folder, cls.client_settings()), "c")
         # Loading a graph can write to the folder, so it must not wait for the first search.
-        for collection in self._collections.values():
+        for collection in index._collections.values():
             collection.get(limit=1, include=["embeddings"])
+        return index
+
+    @staticmethod
+    def client_settings() -> Any:
+        import chromadb
+
+        return chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
 
     def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> int:
         """Drops the `stale` documents, adds the passages, and says how many those were."""
@@ -47,7 +65,7 @@ class ChromaIndex:
     def search(self, vector: Vectors, collections: Collection[str], limit: int) -> list[int]:
         near: list[tuple[float, str]] = []
         for name in collections:
-            if collection := self._collections.get(_chroma_name(name)):
+            if collection := self._collections.get(self._key(name)):
                 found = collection.query(vector, n_results=limit, include=["distances"])
                 near.extend(zip(found["distances"][0], found["ids"][0], strict=True))
         return [int(id_) for _, id_ in heapq.nsmallest(limit, near)]
@@ -55,8 +73,12 @@ class ChromaIndex:
     def close(self) -> None:
         self._client.close()
 
+    def _key(self, collection: str) -> str:
+        """Chroma refuses short and non-ASCII names."""
+        return self._prefix + hashlib.blake2b(collection.encode(), digest_size=12).hexdigest()
+
     def _add(self, name: str, passages: Sequence[StoredPassage]) -> None:
-        key = _chroma_name(name)
+        key = self._key(name)
         if key not in self._collections:
             self._collections[key] = self._client.create_collection(
                 key, configuration=_GRAPH, embedding_function=None
@@ -102,6 +124,15 @@ class ExactScan:
             self._matrices = {}
 
 
-def _chroma_name(collection: str) -> str:
-    """Chroma refuses short and non-ASCII names."""
-    return "c" + hashlib.blake2b(collection.encode(), digest_size=12).hexdigest()
+def is_bloated(records: int, library: Library) -> bool:
+    return records > 2 * library.size() + SPARE_RECORDS
+
+
+def until_closed(
+    batches: Iterable[list[StoredPassage]], closing: threading.Event
+) -> Iterator[list[StoredPassage]]:
+    """Abandons the filling of an index, which can take minutes and loses nothing."""
+    for batch in batches:
+        if closing.is_set():
+            raise CancelledError
+        yield batch

@@ -4,8 +4,9 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.chunking import MAX_BYTES, TINY_BYTES, Chunk, chunk
+from ingest.chunking import TINY_BYTES, Chunk, chunk
 from ingest.sections import Reading, Section, Table
+from ragctx.passage import MAX_PASSAGE_BYTES
 
 quick = settings(max_examples=80, deadline=None, derandomize=True)
 fragments = st.text("ab 年假𠮷.,:。，|-\n\t", max_size=12)
@@ -36,7 +37,7 @@ def paragraph(count):
 @quick
 @given(st.lists(prose | tables(), max_size=4))
 def test_no_chunk_is_blank_or_over_the_limit(blocks):
-    assert all(0 < len(text.encode()) <= MAX_BYTES for text in texts(*blocks))
+    assert all(0 < len(text.encode()) <= MAX_PASSAGE_BYTES for text in texts(*blocks))
 
 
 @quick

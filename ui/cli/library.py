@@ -81,12 +81,14 @@ def status(
     from ragctx.store.folder import Store
 
     settings = settings_for(data, config)
-    with Store(data) as store:
+    with Store(data, settings.store) as store:
         found = status_of(store, settings, with_documents=documents)
     if json:
         print_json(found)
         return
     say(f"Data      {found.data}")
+    say(f"Database  {found.database}")
+    say(f"Chroma    {found.chroma or 'embedded'}")
     say(f"Embedder  {found.embedder or 'none yet'}")
     say(f"Reranker  {found.reranker or 'none'}")
     say(f"LLM       {found.llm or 'none, so answers quote the documents'}")
@@ -108,8 +110,7 @@ def show(
     """Print a document as it was read."""
     from ragctx.store.folder import Store
 
-    settings_for(data, config)
-    with Store(data) as store:
+    with Store(data, settings_for(data, config).store) as store:
         document = store.library.find(source, collection)
         passages = [stored.passage for stored in store.library.passages_of(document)]
     if not document.digest:
@@ -133,8 +134,7 @@ def remove(
     from ingest import removing
     from ragctx.store.folder import Store
 
-    settings_for(data, config)
-    with Store(data) as store:
+    with Store(data, settings_for(data, config).store) as store:
         gone = removing.remove(store, sources or (), collection)
     say(
         f"Removed {_count(len(gone), 'document')}. A later ingest adds a file again unless it is "

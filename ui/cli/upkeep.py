@@ -25,10 +25,10 @@ def reindex(
     from ragctx.store.folder import Store
 
     settings = settings_for(data, config)
-    with Store(data) as store:
+    with Store(data, settings.store) as store:
         with progress_bar("Embedding", "chunks") as progress:
             edition = reindexing.reindex(store, settings, embedder, progress)
-        done = "were rebuilt" if store.indexes.is_current() else "are being rebuilt by the server"
+        done = "were rebuilt" if store.indexes.is_current() else "are catching up"
     say(f"The embedder is {edition.embedder}, and the indexes {done}.")
 
 
@@ -42,8 +42,8 @@ def backup(
     from ragctx.store.backup import back_up
     from ragctx.store.folder import data_folder, settings_file
 
-    settings_for(data, config)
-    say(str(back_up(data_folder(data), target, config or settings_file(data))))
+    store = settings_for(data, config).store
+    say(str(back_up(data_folder(data), store, target, config or settings_file(data))))
 
 
 @commands.command()
@@ -52,16 +52,27 @@ def restore(
     data: Data = None,
     config: Config = None,
 ) -> None:
-    """Put a backup in place of the data folder's contents, which are kept beside it."""
+    """Put a backup in place of the present data, which is kept in the data folder."""
     from ragctx.store import backup
     from ragctx.store.folder import SETTINGS_FILE, data_folder
 
-    # The settings in place are not read: they may be the very thing that is broken.
     folder = data_folder(data)
-    former = backup.restore(file, folder, config or folder / SETTINGS_FILE)
-    say(f"Restored {file} into {folder}.")
+    database, former = backup.restore(file, folder, config or folder / SETTINGS_FILE)
+    say(f"Restored {file} into {database}.")
     if former:
         say(f"What was there is now in {former}.")
+
+
+@commands.command()
+def copy_to_postgres(data: Data = None, config: Config = None) -> None:
+    """Copy the data folder's library, chats and users into the empty database at store.url."""
+    from ragctx.store import moving
+    from ragctx.store.folder import Store
+
+    with Store(data, settings_for(data, config).store) as store:
+        moving.copy_to_postgres(store)
+        chunks, database = store.library.size(), store.database.name
+    say(f"Copied {chunks:,} chunks, and all chats and users, to {database}.")
 
 
 @commands.command()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from ragctx.store.faults import UnusableError
+from ragctx.store.faults import NewerFormatError
 
 _FOLDER = Path(__file__).parent
 _KNOWN = sorted(file.name[:4] for file in _FOLDER.glob("versions/[0-9]*.py"))
@@ -16,7 +16,7 @@ def is_current(connection: sa.Connection) -> bool:
         return False
     version = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
     if version not in _KNOWN:
-        raise UnusableError(
+        raise NewerFormatError(
             f"The data is in format {version}, from a newer ragctx; this one reads formats up to "
             f"{_KNOWN[-1]}. Upgrade ragctx to open it."
         )

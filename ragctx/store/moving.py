@@ -1,0 +1,25 @@
+"""Takes a data folder's library, chats and users to PostgreSQL."""
+
+from contextlib import closing
+
+from ragctx.errors import InputError, SettingsError
+from ragctx.store.database import Database
+from ragctx.store.folder import DATABASE_FILE, Store
+from ragctx.store.transfer import is_empty, transfer
+
+
+def copy_to_postgres(store: Store) -> None:
+    """The embedded database stays as it is, so unsetting `store.url` is the way back."""
+    file = store.folder / DATABASE_FILE
+    if not store.settings.url:
+        raise SettingsError("store.url is not set. Set it to the PostgreSQL database to fill.")
+    if not file.is_file():
+        raise InputError(f"There is no embedded library in {store.folder}. Check --data.")
+    with store.exclusively(), closing(Database(file)) as embedded:
+        if not is_empty(store.database):
+            raise InputError(
+                f"{store.database.name} already holds documents, chats or users. Name an empty "
+                "database, or replace its data with `ragctx restore`."
+            )
+        transfer(embedded, store.database)
+        store.indexes.refresh()
