@@ -2,22 +2,28 @@
 
 import builtins
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import SecretStr
 
 from ragctx.chats.profiles import Profiles
+from ragctx.context.assembly import Context, assemble
 from ragctx.errors import InputError
 from ragctx.memory import profile
 from ragctx.memory.facts import edit_fact
 from ragctx.memory.reading import read_message, reapplied, without_last_turn
-from ragctx.memory.state import ChatState, Message, now
+from ragctx.memory.state import ChatState, Message, now, storable_text
 from ragctx.memory.summary import writing
-from ragctx.models.protocols import ChatModel
+from ragctx.models.protocols import ChatModel, TokenCounter
+from ragctx.passage import Passage
 from ragctx.settings import Settings
 from ragctx.store import audit, profiles
 from ragctx.store import chats as rows
+from ragctx.store.chat_cache import ChatCache
+from ragctx.store.chat_states import States
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import ChatKey
 from ragctx.store.database import Database
@@ -35,10 +41,10 @@ class ChatListing:
 
 
 class Chats:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, redis_url: SecretStr | None = None) -> None:
         self.profiles = Profiles(database)
         self._database = database
-        self._states = rows.StateReader()
+        self._states = States(ChatCache(redis_url.get_secret_value()) if redis_url else None)
 
     def open(self, key: ChatKey, settings: Settings) -> ChatState:
         """The chat's state, empty if it is new, with what its user's other chats left behind."""
@@ -58,7 +64,7 @@ class Chats:
     def recorded(self, key: ChatKey, message_id: str) -> dict[str, Any] | None:
         """The record of the turn that a message with this id opened, if there was one."""
         with self._database.read() as connection:
-            return _record_of(connection, key, message_id)
+            return rows.record_of(connection, key, message_id)
 
     def save(
         self,
@@ -76,30 +82,55 @@ class Chats:
         if len(after.exchanges) == len(before.exchanges):
             return  # The question's id was a repeat, so it opened no turn.
         question = after.exchanges[-1].question
-        title = _title(question.content)
         with self._database.write() as connection:
-            if before.version and not rows.find(connection, key):
+            row = rows.find(connection, key, lock=True)
+            if before.version and not row:
                 return  # Deleted meanwhile, and the record would bring its history back.
-            row = rows.find_or_create(connection, key)
+            row = row or rows.find_or_create(connection, key)
             if row.version != before.version:
-                if _record_of(connection, key, question.id) is not None:
+                if rows.record_of(connection, key, question.id) is not None:
                     return
                 newer = self._states.read(connection, row)
                 before = newer.model_copy(update={"profile": before.profile})
                 after = reapplied(after, before, settings)
-            state = read_message(after, reply, settings)
-            rows.add_turn(connection, row.id, state.exchanges[-1], record)
-            rows.update(connection, row.id, state, at=now(), closed=False, title=row.title or title)
-            trace = record.get("trace") or {}
-            choice = {name: trace.get(name) for name in ("mode", "mode_reason", "total", "budget")}
-            audit.log(connection, row.id, len(state.exchanges), "mode", **choice)
-            audit.log_changes(connection, row.id, before, state)
+            self._store(connection, row, before, read_message(after, reply, settings), record)
+
+    def add(
+        self,
+        key: ChatKey,
+        messages: Sequence[Message],
+        settings: Settings,
+        passages: Sequence[Passage] = (),
+        counter: TokenCounter | None = None,
+    ) -> tuple[ChatState, Context]:
+        """Reads an application's messages into a chat, and assembles for its latest question.
+
+        All of them are stored or none. A turn's record is its last prompt before the reply.
+        """
+        opened = self.open(key, settings)
+        remembered = {"profile": opened.profile, "earlier_chats": opened.earlier_chats}
+        with self._database.write() as connection:
+            row = rows.find_or_create(connection, key)
+            state = before = self._states.read(connection, row).model_copy(update=remembered)
+            for message in messages:
+                state = read_message(state, message, settings)
+            context = assemble(state, passages, settings, counter=counter)
+            record = {
+                "question": state.exchanges[-1].question.content,
+                "messages": [message.model_dump() for message in context.messages],
+                "facts": state.fact_values,
+                "trace": context.trace.model_dump(mode="json"),
+            }
+            if state is not before:
+                self._store(connection, row, before, state, record)
+        return state, context
 
     def settle(self, key: ChatKey, settings: Settings, model: ChatModel | None = None) -> None:
         """The work that can wait until the answer is out. `model` writes the summary."""
         if model:
             self._review_summary(key, settings, model)
-        self._close_idle(settings)
+        # Another agent's chats may follow another fact schema.
+        self._close_idle(settings, chats.c.agent == key.agent)
         with self._database.write() as connection:
             audit.prune(connection, settings.context.audit_days)
 
@@ -157,7 +188,8 @@ class Chats:
             learned = min(row.learned, last.number - 1)
             rows.update(connection, row.id, without_last_turn(state), learned=learned)
             audit.log(connection, row.id, last.number, "undo", message_id=last.question.id)
-            return last.question
+        self._states.forget([row.id])
+        return last.question
 
     def edit_fact(self, key: ChatKey, name: str, text: str | None, settings: Settings) -> None:
         """Sets a fact, or erases it if `text` is None. An erased one leaves the profile too."""
@@ -173,17 +205,43 @@ class Chats:
     def delete(self, key: ChatKey) -> None:
         """Deletes a chat with its turns, its kept summary and its audit entries."""
         with self._database.write() as connection:
-            self._delete(connection, rows.matching(key))
+            deleted = rows.delete(connection, rows.matching(key))
+        self._states.forget(deleted)
 
     def erase_user(self, user: str) -> None:
-        """Deletes all of a user's chats, with every agent, and the profile."""
+        """Deletes all of a user's chats and the profile, with those of the user's applications."""
         with self._database.write() as connection:
-            self._delete(connection, chats.c.user == user)
-            profiles.write(connection, user, ())
+            deleted = rows.delete(connection, rows.belongs_to(user, chats.c.user))
+            profiles.delete(connection, user)
+        self._states.forget(deleted)
 
-    def _delete(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-        for chat in connection.scalars(chats.delete().where(which).returning(chats.c.id)).all():
-            self._states.forget(chat)
+    def _store(
+        self,
+        connection: sa.Connection,
+        row: rows.Row,
+        before: ChatState,
+        after: ChatState,
+        record: dict[str, Any],
+    ) -> None:
+        """Writes what changed in a locked chat. `record` is the latest turn's."""
+        unchanged, latest = len(before.exchanges), after.exchanges[-1]
+        for exchange in after.exchanges[unchanged:]:
+            asked = {"question": exchange.question.content}
+            rows.add_turn(connection, row.id, exchange, record if exchange is latest else asked)
+        if unchanged < latest.number:
+            trace = record.get("trace") or {}
+            choice = {name: trace.get(name) for name in ("mode", "mode_reason", "total", "budget")}
+            audit.log(connection, row.id, latest.number, "mode", **choice)
+        # A turn that was stored without its reply may have got that since, or a tool's result.
+        if unchanged and not before.exchanges[-1].reply:
+            unchanged -= 1
+            waiting = after.exchanges[unchanged]
+            is_open = waiting is latest and not waiting.reply
+            rows.update_turn(connection, row.id, waiting, record if is_open else None)
+        title = row.title or _title(after.exchanges[0].question.content)
+        rows.update(connection, row.id, after, at=now(), closed=False, title=title)
+        audit.log_changes(connection, row.id, before, after)
+        self._states.share(row.id, after, unchanged)
 
     def _close_idle(self, settings: Settings, *conditions: sa.ColumnElement[bool]) -> None:
         cutoff = now() - datetime.timedelta(minutes=settings.context.idle_minutes)
@@ -212,11 +270,5 @@ class Chats:
 
 
 def _title(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(storable_text(text).split())
     return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1] + "…"
-
-
-def _record_of(connection: sa.Connection, key: ChatKey, message_id: str) -> dict[str, Any] | None:
-    query = sa.select(turns.c.record).join(chats).where(rows.matching(key))
-    record: dict[str, Any] | None = connection.scalar(query.where(turns.c.message_id == message_id))
-    return record

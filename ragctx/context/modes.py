@@ -8,6 +8,7 @@ from ragctx.memory.state import ChatState
 from ragctx.settings import Settings
 from ragctx.settings.context import Mode
 
+BY_SETTING = "set by context.mode"
 # A chat's first turns are cheap to send whole, and say the most about what it is for.
 OPENING_TURNS = 3
 # The facts carry the chat while this many turns in a row do little but give them, as in a form.
@@ -32,7 +33,7 @@ def plan(state: ChatState, settings: Settings) -> Plan:
         turns = {"full": None, "facts": 1}.get(context.mode, context.recent_turns)
         return Plan(
             context.mode,
-            "set by context.mode",
+            BY_SETTING,
             turns or len(state.exchanges),
             turns,
             summarises=context.mode == "summary",

@@ -20,14 +20,18 @@ Change = Literal["stated", "corrected", "retracted", "confirmed", "expired"]
 Origin = Literal["rules", "model", "reply", "edit"]
 # A time without a zone is local, as `datetime.now()` means it.
 _Time = Annotated[datetime.datetime, AfterValidator(lambda at: at.astimezone(datetime.UTC))]
-# PostgreSQL holds no NUL, and UTF-8 no lone surrogate.
-_Text = Annotated[
-    str, AfterValidator(lambda text: text.replace("\0", "").encode(errors="replace").decode())
-]
 
 
 def now() -> datetime.datetime:
     return datetime.datetime.now(datetime.UTC)
+
+
+def storable_text(text: str) -> str:
+    """PostgreSQL holds no NUL, and UTF-8 no lone surrogate."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+_Text = Annotated[str, AfterValidator(storable_text)]
 
 
 class _Stored(BaseModel, frozen=True, ser_json_bytes="base64", val_json_bytes="base64"):
@@ -39,12 +43,12 @@ class Message(_Stored, frozen=True):
 
     role: Literal["user", "assistant", "tool"]
     content: _Text
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    id: _Text = Field(default_factory=lambda: uuid.uuid4().hex)
     at: _Time = Field(default_factory=now)
     vector: bytes | None = Field(None, description="Its unit-length embedding, as float32 bytes.")
     embedder: str = Field("", description="What made the vector. Only like is compared with like.")
-    sections: tuple[str, ...] = Field((), description="Headings of the passages that it cites.")
-    tool: str = Field("", description="The tool that gave this result.")
+    sections: tuple[_Text, ...] = Field((), description="Headings of the passages that it cites.")
+    tool: _Text = Field("", description="The tool that gave this result.")
     failed: bool = Field(False, description="A tool's error, or a reply that found no answer.")
 
     # Every turn looks at every old message, so what is derived from one is kept with it.
@@ -80,7 +84,7 @@ class Fact(_Stored, frozen=True):
     """One version of a fact. A retraction is a version without a value."""
 
     name: str
-    value: str | None
+    value: _Text | None
     pending: bool = Field(False, description="To be confirmed: risky and new, or expired.")
     change: Change
     origin: Origin
@@ -95,7 +99,7 @@ class Note(_Stored, frozen=True):
     """One line of a summary, and the turn that supports it."""
 
     part: Part
-    text: str
+    text: _Text
     turn: int
 
 
@@ -108,8 +112,8 @@ class Summary(_Stored, frozen=True):
 
 class ToolResult(_Stored, frozen=True):
     tool: str
-    text: str
-    conclusion: str
+    text: _Text
+    conclusion: _Text
     failed: bool
     turn: int
     message_id: str
@@ -119,8 +123,8 @@ class ProfileEntry(_Stored, frozen=True):
     """Something learned about a user. A later entry of the same kind and name replaces it."""
 
     kind: Literal["situation", "preference", "interest"]
-    name: str
-    value: str
+    name: _Text
+    value: _Text
     confidence: float = Field(ge=0, le=1)
     at: _Time = Field(default_factory=now)
 

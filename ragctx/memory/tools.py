@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ragctx.memory.state import Message, ToolResult
+from ragctx.memory.state import Message, ToolResult, storable_text
 from ragctx.settings.context import ContextSettings
 from ragctx.text import clip, sentences
 
@@ -69,6 +69,7 @@ def _compact(data: Any) -> str:
 
 
 def _cap(text: str, size: int) -> str:
+    text = storable_text(text)  # JSON can spell half of a surrogate pair.
     if len(text.encode()) <= size:
         return text
     start = clip(text, size - len(" …".encode()))

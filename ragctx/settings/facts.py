@@ -1,9 +1,11 @@
 """The schema of what a chat remembers about its user's situation."""
 
+import math
 import re
 from functools import cache
 from typing import Annotated, Literal, Self
 
+import regex
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ragctx.settings.section import AnyCase, OptionalText, Section
@@ -11,6 +13,9 @@ from ragctx.text import load_words
 
 # People leave out the brackets around a list of one.
 Phrases = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+# Compiling writes each repeat out, at about 300 bytes a copy.
+_MOST_COPIES = 50_000
 
 
 class FactField(Section):
@@ -38,10 +43,14 @@ class FactField(Section):
     @field_validator("pattern")
     @classmethod
     def _is_a_regular_expression(cls, pattern: str | None) -> str | None:
+        if not pattern:
+            return None
+        if _copies(pattern) > _MOST_COPIES:
+            raise ValueError("repeats too much; lower its counts")
         try:
-            if pattern and re.fullmatch(pattern, ""):
+            if regex.fullmatch(pattern, "", timeout=1):
                 raise ValueError("must not match empty text")
-        except re.error as error:
+        except (regex.error, RecursionError, TimeoutError) as error:
             raise ValueError(f"is not a regular expression ({error})") from None
         return pattern
 
@@ -60,6 +69,13 @@ class FactField(Section):
                 if keys.setdefault(word.casefold(), key) != key:
                     raise ValueError(f"{word!r} means both {keys[word.casefold()]} and {key}")
         return self
+
+
+def _copies(pattern: str) -> int:
+    """An upper bound, which takes all repeated groups to be nested in each other."""
+    longest = max(map(int, re.findall(r"\{\s*(\d+)", pattern)), default=1)
+    groups = re.findall(r"\)\s*(?:\+|\{\s*(\d+))", pattern)
+    return longest * math.prod(int(count or 1) + 1 for count in groups)
 
 
 def default_facts() -> dict[str, FactField]:

@@ -43,4 +43,6 @@ def entries(connection: sa.Connection, chat: int) -> list[AuditEntry]:
 
 
 def prune(connection: sa.Connection, days: float) -> None:
-    connection.execute(audit.delete().where(audit.c.at < now() - datetime.timedelta(days=days)))
+    old = sa.select(audit.c.id).where(audit.c.at < now() - datetime.timedelta(days=days))
+    # Rows that another writer is deleting are skipped: waiting for them could deadlock.
+    connection.execute(audit.delete().where(audit.c.id.in_(old.with_for_update(skip_locked=True))))

@@ -40,7 +40,7 @@ chats = sa.Table(
     sa.Column("learned", sa.Integer, nullable=False),
     sa.Column("keepsake", Json),
     sa.UniqueConstraint("user", "agent", "name"),
-    sa.Index("ix_chats_idle", "closed", "at"),
+    sa.Index("ix_chats_idle", "agent", "closed", "at"),
     sqlite_autoincrement=True,
 )
 

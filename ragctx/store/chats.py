@@ -1,20 +1,18 @@
 """A chat's state as rows: one for the chat, and one for each turn."""
 
-import json
-import threading
 import uuid
-from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from ragctx.memory.state import ChatState, Exchange, now
+from ragctx.errors import InputError
+from ragctx.memory.state import ChatState, Exchange, now, storable_text
 from ragctx.store.chat_tables import chats, insert_if_absent, turns
 
-# Exchanges kept in memory over all chats, at about 10 kB each. A chat that isn't among them is read
-# from SQL again on its next turn.
-CACHED_EXCHANGES = 20_000
+# Three names share an index entry, which PostgreSQL limits to 2,700 bytes.
+MAX_NAME_CHARACTERS = 200
 
 _HEAD = {"facts", "ignored", "summary", "tools"}
 
@@ -29,9 +27,18 @@ class ChatKey:
     chat: str
     agent: str = ""
 
+    def __post_init__(self) -> None:
+        for what, name in vars(self).items():
+            checked_name(f"{what}'s name", name)
+
 
 def matching(key: ChatKey) -> sa.ColumnElement[bool]:
     return sa.and_(chats.c.user == key.user, chats.c.agent == key.agent, chats.c.name == key.chat)
+
+
+def belongs_to(user: str, column: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+    """A user's rows, with those of the people whom that user's applications serve: USER/..."""
+    return (column == user) | (sa.func.substr(column, 1, len(user) + 1) == f"{user}/")
 
 
 def find(connection: sa.Connection, key: ChatKey, *, lock: bool = False) -> Row | None:
@@ -55,13 +62,18 @@ def update(connection: sa.Connection, chat: int, state: ChatState, **columns: An
     connection.execute(chats.update().where(chats.c.id == chat).values(values))
 
 
+def delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> Sequence[int]:
+    """The ids of the chats that it deleted, along with their turns and audit entries."""
+    return connection.scalars(chats.delete().where(which).returning(chats.c.id)).all()
+
+
 def add_turn(
     connection: sa.Connection, chat: int, exchange: Exchange, record: dict[str, Any]
 ) -> None:
     values = {
         "chat": chat,
         "number": exchange.number,
-        "message_id": exchange.question.id,
+        "message_id": checked_name("message id", exchange.question.id),
         "at": now(),
         "exchange": exchange.model_dump(mode="json"),
         "record": record,
@@ -69,53 +81,27 @@ def add_turn(
     connection.execute(turns.insert(), values)
 
 
-@dataclass(frozen=True)
-class _Known:
-    version: str
-    exchanges: tuple[Exchange, ...]
+def update_turn(
+    connection: sa.Connection, chat: int, exchange: Exchange, record: dict[str, Any] | None
+) -> None:
+    values = {"exchange": exchange.model_dump(mode="json")}
+    if record:
+        values["record"] = record
+    turn = (turns.c.chat == chat) & (turns.c.number == exchange.number)
+    connection.execute(turns.update().where(turn), values)
 
 
-class StateReader:
-    """Reads a chat's state, and from SQL only the turns that it has not read before."""
+def record_of(connection: sa.Connection, key: ChatKey, message_id: str) -> dict[str, Any] | None:
+    opened = turns.c.message_id == checked_name("message id", message_id)
+    query = sa.select(turns.c.record).join(chats).where(matching(key), opened)
+    record: dict[str, Any] | None = connection.scalar(query)
+    return record
 
-    def __init__(self) -> None:
-        self._known: OrderedDict[int, _Known] = OrderedDict()
-        self._size = 0
-        self._lock = threading.Lock()
 
-    def read(self, connection: sa.Connection, row: Row) -> ChatState:
-        known = self._known.get(row.id)
-        exchanges = known.exchanges if known else ()
-        if not known or known.version != row.version:
-            exchanges = self._caught_up(connection, row.id, exchanges)
-        self._remember(row.id, _Known(row.version, exchanges))
-        head = ChatState.model_validate(row.state)
-        return head.model_copy(update={"exchanges": exchanges, "version": row.version})
-
-    def forget(self, chat: int) -> None:
-        self._remember(chat, None)
-
-    @staticmethod
-    def _caught_up(
-        connection: sa.Connection, chat: int, known: tuple[Exchange, ...]
-    ) -> tuple[Exchange, ...]:
-        def after(number: int) -> tuple[Exchange, ...]:
-            query = sa.select(turns.c.exchange).where(turns.c.chat == chat, turns.c.number > number)
-            stored = connection.scalars(query.order_by(turns.c.number))
-            return tuple(Exchange.model_validate_json(json.dumps(data)) for data in stored)
-
-        # Turns only ever leave from the end, so if the last known one still stands, all do.
-        newer = after(len(known) - 1)
-        if not known or newer[:1] == known[-1:]:
-            return known[:-1] + newer
-        return after(0)
-
-    def _remember(self, chat: int, known: _Known | None) -> None:
-        with self._lock:
-            if old := self._known.pop(chat, None):
-                self._size -= len(old.exchanges) + 1
-            if known:
-                self._known[chat] = known
-                self._size += len(known.exchanges) + 1
-            while self._size > CACHED_EXCHANGES and len(self._known) > 1:
-                self._size -= len(self._known.popitem(last=False)[1].exchanges) + 1
+def checked_name(what: str, name: str) -> str:
+    if len(name) > MAX_NAME_CHARACTERS or name != storable_text(name):
+        raise InputError(
+            f"The {what} must be text of at most {MAX_NAME_CHARACTERS} characters, without NUL. "
+            "Choose another."
+        )
+    return name

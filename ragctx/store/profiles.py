@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from ragctx.memory.state import EarlierChat, ProfileEntry
 from ragctx.store.chat_tables import chats, insert_if_absent, profiles
+from ragctx.store.chats import belongs_to
 
 # How far back "as I said last time" reaches. Each of these is read on every turn.
 EARLIER_CHATS = 10
@@ -13,10 +14,12 @@ EARLIER_CHATS = 10
 
 def read(connection: sa.Connection, user: str, *, lock: bool = False) -> tuple[ProfileEntry, ...]:
     query = sa.select(profiles.c.entries).where(profiles.c.user == user)
-    if lock:
+    # Only a row that exists can be locked, and another writer may delete it again at once.
+    while (entries := connection.scalar(query.with_for_update() if lock else query)) is None:
+        if not lock:
+            return ()
         insert_if_absent(connection, profiles, user=user, entries=[])
-        query = query.with_for_update()
-    return tuple(map(ProfileEntry.model_validate, connection.scalar(query) or ()))
+    return tuple(map(ProfileEntry.model_validate, entries))
 
 
 def write(connection: sa.Connection, user: str, entries: Iterable[ProfileEntry]) -> None:
@@ -26,6 +29,10 @@ def write(connection: sa.Connection, user: str, entries: Iterable[ProfileEntry])
         connection.execute(profiles.update().where(profiles.c.user == user), {"entries": data})
     else:
         connection.execute(profiles.delete().where(profiles.c.user == user))
+
+
+def delete(connection: sa.Connection, user: str) -> None:
+    connection.execute(profiles.delete().where(belongs_to(user, profiles.c.user)))
 
 
 def earlier_chats(

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+import regex
+
+from ragctx.errors import InputError
 from ragctx.memory import phrases
 from ragctx.settings.facts import FactField
 from ragctx.text import letters, phrase_pattern, sentences
 
 MAX_VALUE_CHARACTERS = 200
 
+# A sound pattern takes microseconds. One that backtracks would hold its thread for good.
+_PATTERN_SECONDS = 0.5
 _WORD_CHARACTER = re.compile("[A-Za-z0-9]{2}")
 
 
@@ -87,17 +92,27 @@ def _enumerated(field: FactField, text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _matching(pattern: str, text: str) -> Iterator[tuple[str, int, int]]:
-    pattern = pattern.removeprefix("^").removesuffix("$")
-    for match in re.finditer(pattern, text, re.IGNORECASE):
+    try:
+        yield from _matches(pattern.removeprefix("^").removesuffix("$"), text)
+    except TimeoutError:
+        raise InputError(
+            f"The fact pattern {pattern} takes too long on this message. "
+            "Rewrite it without a repeat inside a repeat."
+        ) from None
+
+
+def _matches(pattern: str, text: str) -> Iterator[tuple[str, int, int]]:
+    for match in regex.finditer(pattern, text, regex.IGNORECASE, timeout=_PATTERN_SECONDS):
         value, (start, end) = match[0], match.span()
         edges = text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1]
         if not value or any(map(_WORD_CHARACTER.fullmatch, edges)):
             continue
-        if not re.compile(pattern).match(text, start):
+        if not regex.match(pattern, text, pos=start, timeout=_PATTERN_SECONDS):
             # "so12345" is a code typed carelessly, but any short word would match [A-Z]{3}.
             if not any(map(str.isdigit, value)):
                 continue
-            value = value.upper() if re.fullmatch(pattern, value.upper()) else value.lower()
+            is_upper = regex.fullmatch(pattern, value.upper(), timeout=_PATTERN_SECONDS)
+            value = value.upper() if is_upper else value.lower()
         yield value, start, end
 
 

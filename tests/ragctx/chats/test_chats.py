@@ -1,3 +1,5 @@
+"""What holds on every backend."""
+
 import json
 import subprocess
 import sys
@@ -6,50 +8,47 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
+from pydantic import SecretStr
 
 from ragctx.chats import ChatKey, Chats
 from ragctx.errors import InputError
-from ragctx.memory.reading import read_message
 from ragctx.memory.state import Message
-from ragctx.settings import Settings
-from ragctx.store import chat_tables
-from ragctx.store import chats as rows
+from ragctx.store import chat_states, chat_tables
 from ragctx.store.database import Database
-from tests.chatting import settings_with
+from tests.chatting import WordCounter, settings_with
+from tests.ragctx.chats.storing import KEY, OTHER, SETTINGS, begin, questions, say
 from tests.scripted import ScriptedModel
 
-KEY, OTHER = ChatKey("ana", "one"), ChatKey("ana", "two")
-SETTINGS = Settings()
 IMPATIENT = settings_with(idle_minutes=1e-9)
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgres and redis"])
+def place(request, tmp_path_factory):
+    if request.param == "sqlite":
+        return tmp_path_factory.mktemp("chats") / "chats.db"
+    postgres = request.getfixturevalue("postgres")
+    postgres.start()
+    return postgres.new_database()
+
+
 @pytest.fixture
-def database(tmp_path):
-    with closing(Database(tmp_path / "chats.db")) as database:
+def database(place):
+    with closing(Database(place)) as database:
+        with database.write() as connection:
+            connection.execute(chat_tables.chats.delete())
+            connection.execute(chat_tables.profiles.delete())
         yield database
 
 
 @pytest.fixture
-def chats(database):
-    return Chats(database)
+def chats(request, place, database):
+    on_servers = isinstance(place, str)
+    return Chats(database, SecretStr(request.getfixturevalue("redis_url")) if on_servers else None)
 
 
-def begin(chats, text, key=KEY, **fields):
-    """Reads a question, and returns the function that saves its turn."""
-    before = chats.open(key, SETTINGS)
-    after = read_message(before, Message(role="user", content=text, **fields), SETTINGS)
-    reply = Message(role="assistant", content="Noted.", vector=b"\xff\x00\x80\x3f")
-    record = {"question": text, "trace": {"mode": "full", "mode_reason": "a test"}}
-    return lambda: chats.save(key, before, after, reply, record, SETTINGS)
-
-
-def say(chats, *texts, key=KEY):
-    for text in texts:
-        begin(chats, text, key)()
-
-
-def questions(chats, key=KEY):
-    return [exchange.question.content for exchange in chats.open(key, SETTINGS).exchanges]
+def add(chats, *said, key=KEY, **fields):
+    messages = [Message(role=role, content=content, **fields) for role, content in said]
+    return chats.add(key, messages, SETTINGS, counter=WordCounter())[1]
 
 
 def row_counts(database):
@@ -108,13 +107,13 @@ def test_a_turn_that_lost_a_race_is_applied_to_the_newer_state(chats):
     assert chats.open(KEY, SETTINGS).fact_values == {"country": "Canada", "employment": "intern"}
 
 
-def test_threads_and_processes_writing_to_one_chat_lose_nothing(chats, database):
+def test_threads_and_processes_writing_to_one_chat_lose_nothing(chats, place):
     program = (
-        "import sys, pathlib; from tests.ragctx.chats.test_chats import *;"
-        "chats = Chats(Database(pathlib.Path(sys.argv[1]))); print(flush=True);"
+        "from pathlib import *; from tests.ragctx.chats.test_chats import *;"
+        f"chats = Chats(Database({place!r})); print(flush=True);"
         "say(chats, *(f'Process {n}?' for n in range(20)))"
     )
-    command = [sys.executable, "-c", program, database.file]
+    command = [sys.executable, "-c", program]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE) as process,
         ThreadPoolExecutor(4) as pool,
@@ -139,7 +138,7 @@ def test_the_cache_follows_another_processes_undo_and_delete(chats, database):
 
 
 def test_the_cache_is_bounded(chats, monkeypatch):
-    monkeypatch.setattr(rows, "CACHED_EXCHANGES", 6)
+    monkeypatch.setattr(chat_states, "CACHED_EXCHANGES", 6)
     keys = [ChatKey("ana", str(n)) for n in range(10)]
     for key in keys:
         say(chats, "One?", "Two?", key=key)
@@ -219,9 +218,10 @@ def test_erasing_a_fact_erases_it_from_the_profile_too(chats):
 
 
 def test_erasing_a_user_leaves_no_row_of_theirs(chats, database):
-    say(chats, "Why?", key=ChatKey("bo", "one"))
+    for user in ("anabel", "ANA/shop/7"):
+        say(chats, "Why?", key=ChatKey(user, "one"))
     others = row_counts(database)
-    for key in (KEY, ChatKey("ana", "one", "travel")):
+    for key in (KEY, ChatKey("ana", "one", "travel"), ChatKey("ana/shop/7", "one", "ana/shop")):
         say(chats, "I'm in Canada", key=key)
         chats.close(key, SETTINGS)
     chats.erase_user("ana")
@@ -271,3 +271,67 @@ def test_a_turn_taken_while_the_model_summarises_is_kept(chats):
     chats.settle(KEY, SETTINGS, Interrupted('{"goal": ["A visa"]}'))
     state = chats.open(KEY, SETTINGS)
     assert (state.fact_values, state.summary.version) == ({"country": "Canada"}, 2)
+
+
+def test_an_idle_chat_is_left_to_its_own_agent_to_close(chats):
+    say(chats, "I'm in Canada")
+    chats.settle(ChatKey("bo", "one", "shop"), IMPATIENT)
+    assert chats.profiles.entries("ana") == ()
+
+
+def test_chats_that_close_at_once_all_teach_the_profile(chats):
+    said = ["I'm in Canada", "I'm an intern", "Thanks", "My grade is L5", "I work in sales", "Hi"]
+    keys = [ChatKey("ana", text) for text in said]
+    for key in keys:
+        say(chats, key.chat, key=key)
+    with ThreadPoolExecutor(len(keys)) as pool:
+        list(pool.map(lambda key: chats.close(key, SETTINGS), keys))
+    assert len(chats.open(KEY, SETTINGS).fact_values) == 4
+
+
+def test_an_applications_turn_is_stored_a_message_at_a_time(chats, database):
+    add(chats, ("user", "I'm in Canada. Where is my parcel?"))
+    other = Chats(database)
+    assert other.open(KEY, SETTINGS).exchanges[0].reply is None
+    context = add(chats, ("tool", "Left the depot"), tool="tracker")
+    assert "Left the depot" in context.messages[-1].content
+    add(chats, ("assistant", "On its way."), ("user", "Since when?"))
+    state = other.open(KEY, SETTINGS)
+    assert (state.exchanges[0].reply.content, state.tools) == ("On its way.", ())
+    assert state == chats.open(KEY, SETTINGS)
+    first, second = chats.records(KEY)
+    assert first["messages"][-1]["content"] == context.messages[-1].content
+    assert (second["facts"], second["trace"]["turn"]) == ({"country": "Canada"}, 2)
+    assert [entry.turn for entry in chats.audit_log(KEY) if entry.kind == "mode"] == [1, 2]
+
+
+def test_an_applications_repeated_message_changes_nothing(chats):
+    first = add(chats, ("user", "Why?"), id="m1")
+    stored = chats.open(KEY, SETTINGS)
+    assert add(chats, ("user", "Why?"), id="m1") == first
+    assert chats.open(KEY, SETTINGS) == stored
+
+
+@pytest.mark.parametrize("last", [("user", " "), ("user", "word " * 4000)])
+def test_an_applications_messages_are_stored_all_or_not_at_all(chats, database, last):
+    with pytest.raises(InputError):
+        add(chats, ("user", "I'm in Canada"), last)
+    assert row_counts(database) == [0, 0, 0, 0]
+
+
+def test_any_text_is_stored(chats, database):
+    add(chats, ("user", "a\0b\ud800"), ("tool", '{"result": "\\u0000\\ud800"}'), tool="\0\ud800")
+    chats.rename(KEY, "c\0d\ud800")
+    assert questions(Chats(database)) == ["ab?"]
+    assert chats.list("ana")[0].title == "cd?"
+
+
+def test_the_longest_names_are_stored_and_others_are_refused(chats):
+    user, chat, agent = ("".join(chr(0x20000 + 97 * n + m) for n in range(200)) for m in range(3))
+    say(chats, "Why?", key=ChatKey(user, chat, agent))
+    assert [listing.key.chat for listing in chats.list(user, agent)] == [chat]
+    for name in (user + "x", "a\0", "\ud800"):
+        with pytest.raises(InputError, match="chat's name"):
+            ChatKey("ana", name)
+        with pytest.raises(InputError, match="message id"):
+            chats.recorded(KEY, name)

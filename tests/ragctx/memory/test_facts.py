@@ -140,7 +140,8 @@ def test_old_versions_are_let_go_but_never_a_current_one():
 
 
 def test_a_model_fills_in_what_the_rules_missed():
-    reply = 'Sure!\n```json\n{"fault": {"value": "noisy", "quote": "party next door"}, "ticket": null}```'
+    found = '{"fault": {"value": "noisy", "quote": "party next door"}, "ticket": null}'
+    reply = f"Sure!\n```json\n{found}```"
     state, model = refined("A party next door kept us up", reply)
     assert state.fact_values == {"fault": "noisy"}
     assert state.current_facts["fault"].origin == "model"

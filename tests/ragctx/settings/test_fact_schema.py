@@ -10,6 +10,8 @@ from ragctx.text import letters
     [
         ({"pattern": "SO(\\d"}, "not a regular expression"),
         ({"pattern": "\\d*"}, "empty text"),
+        ({"pattern": "((a{999}){999}){999}"}, "repeats too much"),
+        ({"pattern": "(" * 40 + "a" + ")+" * 40}, "repeats too much"),
         ({"pattern": "\\d", "values": ["a"]}, "keep one"),
         ({"values": {"a": ["same"], "b": ["Same"]}}, "both a and b"),
         ({"alias": ["order"]}, "facts.order.alias"),
