@@ -20,4 +20,6 @@ class Passage(BaseModel, frozen=True):
     collection: str = ""
     root: str = ""
     document: int | None = Field(None, description="The document's id in the library.")
-    scores: dict[str, float] = Field({}, description="What each retrieval stage made of it.")
+    scores: dict[str, float] = Field(
+        default_factory=dict, description="What each retrieval stage made of it."
+    )

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from ragctx.memory.cues import cue
-from ragctx.text import letters, sentences
+from ragctx.text import letters, searched_by, sentences
 
 _STEP = re.compile(r"\s*\d{1,2}(?:[.)]\s|、)")
 _ITEM = re.compile(rf"{_STEP.pattern}|\s*(?:[-*•]\s|[（(][一二三四五六七八九十\da-z]{{1,3}}[）)])")
@@ -26,6 +27,10 @@ class Sentence:
     section: str = ""
     # The place of the first step, if it opens a step of a numbered list.
     steps: int | None = None
+
+    @cached_property
+    def words(self) -> set[str]:
+        return searched_by(self.text)
 
     @property
     def is_row(self) -> bool:

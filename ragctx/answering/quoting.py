@@ -11,7 +11,7 @@ from ragctx.answering.figures import claimed_figures
 from ragctx.memory.cues import cue
 from ragctx.passage import Passage
 from ragctx.retrieval.result import Retrieval
-from ragctx.text import characters, clip, letters, terms
+from ragctx.text import clip, letters, searched_by
 
 MAX_BYTES = 700
 # More sources than this read as a list of results, not as an answer.
@@ -77,22 +77,18 @@ def _promises(parsed: Sequence[Sentence], passage: Passage, found: Retrieval) ->
     """How likely each sentence is to be the answer, if the passage has it."""
     weights, total = found.weights, sum(found.weights.values()) or 1
     wants_figure = cue("quantity").search(found.question.content)
-    heading = _words(passage.heading)
+    heading = searched_by(passage.heading)
     shares = {t: w / total * (_HEADING_SHARE if t in heading else 1) for t, w in weights.items()}
-    matches = [0.0, *(_share(shares, _words(each.text)) for each in parsed), 0.0]
+    matches = [0.0, *(_share(shares, each.words) for each in parsed), 0.0]
     odds = []
     for place, each in enumerate(parsed):
         before, own, after = matches[place : place + 3]
         match = own + _FROM_BEFORE * before + _FROM_AFTER * after
-        match += _share(shares, _words(each.section))
+        match += _share(shares, searched_by(each.section))
         opens = not place or parsed[place - 1].section != each.section
         figure = bool(wants_figure and claimed_figures(each.text))
         odds.append(math.exp(_ALL_THE_WORDS * match + _OPENS * opens + _GIVES_A_FIGURE * figure))
     return [each / sum(odds) for each in odds]
-
-
-def _words(text: str) -> set[str]:
-    return {*terms(text), *characters(text)}
 
 
 def _share(shares: Mapping[str, float], words: set[str]) -> float:
@@ -123,9 +119,9 @@ def _take_steps(sources: Sequence[_Source], near: int | None) -> None:
 
 
 def _repeats(sources: Sequence[_Source], source: _Source, place: int) -> bool:
-    words = set(terms(source.sentences[place].text))
+    words = source.sentences[place].words
     others = (
-        set(terms(other.sentences[each].text))
+        other.sentences[each].words
         for other in sources
         if other is not source
         for each in other.chosen

@@ -38,7 +38,8 @@ class TextEmbedder:
 
     def knows(self, word: str) -> bool:
         """Whether the model has a token for the whole word, which a typo is unlikely to be."""
-        return len(self.tokenizer.encode(word, add_special_tokens=False)) == 1
+        forms = {word, word.removesuffix("s")}
+        return any(len(self.tokenizer.encode(f, add_special_tokens=False)) == 1 for f in forms)
 
     def _embed(self, texts: Sequence[str], prefix: str) -> Vectors:
         windows = [self._windows(text) for text in texts]

@@ -1,5 +1,2 @@
-from ragctx.retrieval.fusion import Candidate
-
-
 def confidence(query, ranked, rarity, reranker) -> float:
     return 1.0

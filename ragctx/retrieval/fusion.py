@@ -18,9 +18,10 @@ _DOCUMENT_PRIOR = 0.4
 # For lying next to a good passage, since an answer often runs on.
 _NEIGHBOUR_SHARE = 0.2
 # A question that stands alone keeps its own best passages this close to the top.
-_OWN_FLOOR = 0.95
-# Where the topic's documents hold a passage this good, relative to the best, it hasn't changed.
-_STILL_ON_TOPIC = 0.9
+_OWN_FLOOR = 0.85
+# A switch must find something: its best cosine, plus that one's lead over the old topic's best.
+_SWITCH_EVIDENCE = 0.58
+# The topic's documents are those that score at least this share of its best one.
 _TOPIC_DOCUMENT = 0.8
 
 
@@ -70,10 +71,10 @@ def fuse(
 
 
 def stays_on_topic(passages: Sequence[StoredPassage], own: Evidence, topic: Evidence) -> bool:
-    """Whether the question finds nothing better than what lies in the topic's own sections."""
-    about, found = topic.scaled(), own.scaled()
-    within = found[about >= _TOPIC_DOCUMENT * about.max()]
-    return bool(within.max() >= _STILL_ON_TOPIC * found.max())
+    """Whether the question alone finds little, or little better than in the topic's documents."""
+    about = _document_best(passages, topic.scaled())
+    best, within = own.cosine.max(), own.cosine[about >= _TOPIC_DOCUMENT * about.max()].max()
+    return bool(best + (best - within) < _SWITCH_EVIDENCE)
 
 
 def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -97,4 +98,6 @@ def _neighbour_best(passages: Sequence[StoredPassage], scores: Scores) -> Scores
     at = dict(zip(places, scores.tolist(), strict=True))
     # A neighbour that neither search found is about as good as the worst that one did.
     unseen = scores.min()
-    return np.array([max(at.get((d, p - 1), unseen), at.get((d, p + 1), unseen)) for d, p in places])
+    return np.array(
+        [max(at.get((d, p - 1), unseen), at.get((d, p + 1), unseen)) for d, p in places]
+    )

@@ -17,7 +17,7 @@ from ragctx.store.folder import Store
 
 # Hits read back from each search. More finds little more, and SQL's time grows with it.
 _HITS = 50
-_TOPIC_HITS = 10
+_TOPIC_HITS = 25
 # Keyword scores are cheap, and needed for the vector search's hits too.
 _KEYWORD_SCORES = 300
 # How far the topic turns the vector that is searched for.
@@ -82,7 +82,9 @@ class Lookup:
             Evidence(np.array([scores.get(stored.id, 0.0) for stored in passages]), cosine)
             for scores, cosine in zip((keywords.own, keywords.topic), cosines, strict=True)
         )
-        weights = {term: weight * keywords.rarity.get(term, 1) for term, weight in query.terms.items()}
+        weights = {
+            term: weight * keywords.rarity.get(term, 1) for term, weight in query.terms.items()
+        }
         return Hits(passages, own, topic, keywords.rarity, weights)
 
     def _keywords(self, query: Query) -> _Keywords:

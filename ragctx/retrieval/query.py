@@ -25,7 +25,7 @@ _REPLY_TERMS = 12
 # The topic pulls with 1 on a question of four words, and by a tenth less for each word more.
 _USUAL_WORDS, _MOST_WORDS, _PULL_LOST_PER_WORD = 4, 8, 0.1
 # A switch that was only inferred may be none, so the old topic keeps some of its pull.
-_DOUBTFUL_PULL = 0.5
+_DOUBTFUL_PULL = 0.4
 # In "I started in May, when is my review?" the last clause is the one that asks.
 _LAST_CLAUSE_WEIGHT = 0.7
 _CHARACTER_WEIGHT = 0.8
@@ -56,6 +56,10 @@ class Query:
         return replace(self, understanding=self.understanding.model_copy(update=changes))
 
     @property
+    def is_doubtful_switch(self) -> bool:
+        return self.understanding.move == "switch" and bool(self.background)
+
+    @property
     def expanded(self) -> str:
         """The question, as the models read it."""
         return " ".join([clip(self.question, _READ_BYTES), *self.synonyms[:_READ_SYNONYMS]])
@@ -70,7 +74,7 @@ class Query:
         """How strongly the topic bears on the search."""
         if not self.background:
             return 0.0
-        if self.understanding.move == "switch":
+        if self.is_doubtful_switch:
             return _DOUBTFUL_PULL
         words = min(word_count(self.question), _MOST_WORDS)
         return math.exp(_PULL_LOST_PER_WORD * (_USUAL_WORDS - words))

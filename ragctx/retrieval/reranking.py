@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ragctx.retrieval.fusion import Candidate, best_first
 from ragctx.retrieval.query import Query
-from ragctx.text import characters, clip, sentences, terms
+from ragctx.text import clip, searched_by, sentences
 
 # The reranker is the slow stage, and its time grows with both of these. Reading the best window
 # of more passages is both quicker and more often right than reading fewer whole.
@@ -28,7 +28,7 @@ def window(candidate: Candidate, weights: Mapping[str, float]) -> str:
         return f"{heading}\n{passage.text}"
     parts = sentences(passage.text)
     sizes = [len(part.encode()) for part in parts]
-    matches = [weights.keys() & {*terms(part), *characters(part)} for part in parts]
+    matches = [weights.keys() & searched_by(part) for part in parts]
     runs = []
     for start in range(len(parts)):
         end = start + 1

@@ -90,8 +90,8 @@ class Search:
         hits = lookup.search(query, latest.question if question == asked else None)
         ranked, sure = [], None
         if hits.passages:
-            if self._switch_falls_back(query, hits):
-                query = query.as_followup("it finds nothing better outside the topic")
+            if query.is_doubtful_switch and stays_on_topic(hits.passages, hits.own, hits.topic):
+                query = query.as_followup("it finds little outside the topic")
             ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
             ranked = steer(ranked, situation, query.understanding.intent, self.catalogue.successors)
             ranked = self._rerank(query, ranked, hits.weights, clock)
@@ -108,13 +108,15 @@ class Search:
             ms=clock.elapsed_ms,
         )
 
-    def _switch_falls_back(self, query, hits) -> bool:
-        doubtful = query.understanding.move == "switch" and query.background
-        return bool(doubtful) and stays_on_topic(hits.passages, hits.own, hits.topic)
-
     def _synonyms(self, question: str) -> list[str]:
         glossary = [(word, *others) for word, others in self.settings.retrieval.glossary.items()]
-        defined = (pair for name in self.collections for pair in self.catalogue.acronyms[name].items())
+        defined = (
+            (acronym, meaning)
+            for name in self.collections
+            for acronym, meaning in self.catalogue.acronyms[name].items()
+            # In "how far ahead", FAR is not meant.
+            if acronym.lower() not in question or not self.embedder.knows(acronym.lower())
+        )
         return synonyms(question, [*glossary, *defined])
 
     def _with_rewrite(self, query: Query, clock: Deadline) -> Query:

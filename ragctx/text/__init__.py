@@ -3,7 +3,7 @@
 from ragctx.text.decoding import decode
 from ragctx.text.languages import Language, language_of, load_words, phrase_pattern
 from ragctx.text.splitting import clip, sentences
-from ragctx.text.vocabulary import characters, concepts, letters, terms, word_count
+from ragctx.text.vocabulary import characters, concepts, letters, searched_by, terms, word_count
 
 __all__ = [
     "Language",
@@ -15,6 +15,7 @@ __all__ = [
     "letters",
     "load_words",
     "phrase_pattern",
+    "searched_by",
     "sentences",
     "terms",
     "word_count",

@@ -3,19 +3,23 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
-from ragctx.text.languages import HAN, load_words, phrase_pattern
+from ragctx.text.languages import HAN, load_words
 
 _WORDS = load_words(__package__)
 _STOP_WORDS = frozenset(_WORDS["en"]["stop"].split())
-_CHINESE_STOP_WORDS = phrase_pattern(_WORDS["zh"]["stop"].split())
-_TOKEN = re.compile(rf"(?P<han>[{HAN}]+)|\d+|[^\W\d_{HAN}]+(?:['’][a-z]{{1,2}}\b)?")
+_CHINESE_STOP_WORDS = re.compile("|".join(sorted(_WORDS["zh"]["stop"].split(), key=len)[::-1]))
+_TOKEN = re.compile(rf"[{HAN}]{{1,100}}|\d{{1,100}}|[^\W\d_{HAN}]{{1,100}}(?:['’][a-z]{{1,2}}\b)?")
 # "SF-182", "SF 182" and "sf182" are one form, as "401(k)" and "401k" are one plan.
 _CODE = re.compile(r"(?<![a-z\d])(?:([a-z]{1,5})[- ]?(\d{1,6})|(\d{2,6})\(?([a-z]))(?![a-z\d])")
 _HAN = re.compile(f"[{HAN}]")
+_DIGIT = re.compile(r"\d")
 _STEMMER = Stemmer.Stemmer("english", 0)
+# A few megabytes of remembered words save most of the time that a text takes.
+_REMEMBERED_TOKENS = 30_000
 
 
 def terms(text: str) -> list[str]:
@@ -23,34 +27,26 @@ def terms(text: str) -> list[str]:
 
     Stored keyword indexes hold these, so a change here needs a new `keywords.FORMAT`.
     """
-    found: list[str] = []
-    for concept in concepts(text):
-        if _HAN.match(concept):
-            found.extend(concept[i : i + 2] for i in range(max(len(concept) - 1, 1)))
-        else:
-            found.append(_stem(concept))
-    for code in _CODE.finditer(_fold(text)):
-        if code[1] not in _STOP_WORDS:
-            found.append("".join(filter(None, code.groups())))
+    folded = _fold(text)
+    found = list(chain.from_iterable(map(_terms_of, _TOKEN.findall(folded))))
+    if _DIGIT.search(folded):
+        found += ("".join(code) for code in _CODE.findall(folded) if code[0] not in _STOP_WORDS)
     return found
 
 
 def concepts(text: str) -> list[str]:
     """The content words of `text` in order, unstemmed, so that people can read them."""
-    found: list[str] = []
-    for token in _TOKEN.finditer(_fold(text)):
-        if token["han"]:
-            found.extend(filter(None, _CHINESE_STOP_WORDS.split(token[0])))
-        elif (word := token[0].replace("’", "'")) not in _STOP_WORDS:
-            stem, _, _ = word.partition("'")
-            if stem not in _STOP_WORDS:
-                found.append(stem)
-    return found
+    return list(chain.from_iterable(map(_concepts_of, _TOKEN.findall(_fold(text)))))
 
 
 def characters(text: str) -> list[str]:
     """The Chinese characters of the content words. Many a word is shortened to one of them."""
-    return _HAN.findall("".join(concepts(text)))
+    return _HAN.findall("".join(concepts(text))) if _HAN.search(text) else []
+
+
+def searched_by(text: str) -> set[str]:
+    """All that a query can match in `text`: its terms and its Chinese characters."""
+    return {*terms(text), *characters(text)}
 
 
 def word_count(text: str) -> float:
@@ -67,7 +63,18 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    stem: str = _STEMMER.stemWord(word)
-    return stem
+@lru_cache(_REMEMBERED_TOKENS)
+def _concepts_of(token: str) -> tuple[str, ...]:
+    if _HAN.match(token):
+        return tuple(filter(None, _CHINESE_STOP_WORDS.split(token)))
+    word = token.replace("’", "'")
+    stem, _, _ = word.partition("'")
+    return () if word in _STOP_WORDS or stem in _STOP_WORDS else (stem,)
+
+
+@lru_cache(_REMEMBERED_TOKENS)
+def _terms_of(token: str) -> tuple[str, ...]:
+    words = _concepts_of(token)
+    if not _HAN.match(token):
+        return tuple(map(_STEMMER.stemWord, words))
+    return tuple(word[i : i + 2] for word in words for i in range(max(len(word) - 1, 1)))

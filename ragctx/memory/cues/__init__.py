@@ -26,6 +26,8 @@ def leaning_phrase(question: str) -> str | None:
     """The words by which a question leans on what came before it, such as "what about" or "it"."""
     if opening := cue("continuation").match(question.lstrip()):
         return opening[0]
+    if ending := cue("ellipsis").fullmatch(question.rstrip("?？ ")[-1:]):
+        return ending[0]
     for reference in cue("reference").finditer(question):
         # In "I lost my laptop, who replaces it?" the reference is resolved, and "IT" is a team.
         before = question[: reference.start()]
