@@ -60,10 +60,8 @@ def search(data: Path, questions: Sequence[str]) -> None:
         _pad(store)
         started = time.perf_counter()
         store.indexes.refresh()
-        seconds = time.perf_counter() - started
-        print(
-            f"{store.library.size():,} chunks, most of them synthetic, indexed in {seconds:.0f} s"
-        )
+        seconds, size = time.perf_counter() - started, store.library.size()
+    print(f"{size:,} chunks, most with synthetic vectors, indexed in {seconds:.0f} s")
 
     # The deadline is out of the way, or it would cap the times.
     settings = changed(Settings(), {"retrieval": {"rerank": False, "timeout_ms": 10_000}})

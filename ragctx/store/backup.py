@@ -1,4 +1,4 @@
-"""A backup is a zip file of the database, as SQLite whatever its kind, and of the settings.
+"""A backup is a zip file of the database (as SQLite, whatever its kind), settings and uploads.
 
 The indexes are left out, since they are rebuilt from the database. So is the `store` section of
 the settings, or restoring a backup for a look would lead to the live servers. Both directions are
@@ -23,7 +23,7 @@ from ragctx.settings.section import plain_keys
 from ragctx.settings.store import StoreSettings
 from ragctx.store.database import Database
 from ragctx.store.faults import DamagedError, NewerFormatError
-from ragctx.store.folder import DATABASE_FILE, SETTINGS_FILE, Store, open_database
+from ragctx.store.folder import DATABASE_FILE, SETTINGS_FILE, UPLOADS_FOLDER, Store, open_database
 from ragctx.store.transfer import is_empty, transfer
 from ragctx.text import decode
 
@@ -33,14 +33,14 @@ _COMPRESSION = 1
 
 def back_up(folder: Path, store: StoreSettings, target: Path, settings: Path | None) -> Path:
     """Writes the file `target`, or a dated file in it if it is a folder, and returns that file."""
-    if not store.url and not (folder / DATABASE_FILE).is_file():
-        raise InputError(f"There is no library in {folder}. Check --data.")
     with _writing(target), closing(open_database(folder, store)) as database:
+        if is_empty(database):
+            raise InputError(f"There is no library in {database.name}. Check --data.")
         if target.is_dir():
             target = _dated(target, "ragctx", ".zip")
         elif target.exists() and not _is_backup(target):
             raise InputError(f"{target} exists and is not a backup. Choose another name.")
-        _pack(database, settings, target)
+        _pack(database, folder, settings, target)
     return target
 
 
@@ -60,11 +60,15 @@ def restore(backup: Path, folder: Path, settings: Path) -> tuple[str, Path | Non
                 text += f"\n{tomlkit.dumps(section)}" if section else ""
                 settings.touch(mode=0o600)
                 settings.write_bytes(text.encode())
+            if (scratch / UPLOADS_FOLDER).exists():
+                shutil.copytree(
+                    scratch / UPLOADS_FOLDER, folder / UPLOADS_FOLDER, dirs_exist_ok=True
+                )
             store.indexes.refresh()
             return store.database.name, former
 
 
-def _pack(database: Database, settings: Path | None, target: Path) -> None:
+def _pack(database: Database, folder: Path, settings: Path | None, target: Path) -> None:
     with _scratch(target.parent) as scratch:
         with closing(Database(scratch / DATABASE_FILE)) as copy:
             transfer(database, copy)
@@ -75,6 +79,9 @@ def _pack(database: Database, settings: Path | None, target: Path) -> None:
                 to.write(scratch / DATABASE_FILE, DATABASE_FILE)
                 if settings and settings.exists():
                     to.writestr(SETTINGS_FILE, _without_store(settings))
+                for upload in sorted((folder / UPLOADS_FOLDER).rglob("*")):
+                    with suppress(FileNotFoundError):  # It was removed meanwhile.
+                        to.write(upload, upload.relative_to(folder))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -85,12 +92,16 @@ def _unpacked(backup: Path, scratch: Path) -> Iterator[Database]:
     """The backup's database, sound and in the current format."""
     try:
         with zipfile.ZipFile(backup) as archive:
-            for name in {DATABASE_FILE, SETTINGS_FILE}.intersection(archive.namelist()):
-                if archive.getinfo(name).file_size > shutil.disk_usage(scratch).free:
-                    raise StoreError(f"There is no room in {scratch.parent}. Free some space.")
-                archive.extract(name, scratch)
+            if (
+                sum(entry.file_size for entry in archive.infolist())
+                > shutil.disk_usage(scratch).free
+            ):
+                raise StoreError(f"There is no room in {scratch.parent}. Free some space.")
+            archive.extractall(scratch)
         with closing(Database(scratch / DATABASE_FILE)) as database:
             database.verify()
+            if is_empty(database):
+                raise DamagedError
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, DamagedError) as error:
         raise StoreError(
             f"{backup} is damaged. Nothing was changed; restore another backup."
@@ -102,20 +113,23 @@ def _unpacked(backup: Path, scratch: Path) -> Iterator[Database]:
 def _set_aside(folder: Path, store: StoreSettings, settings: Path) -> Path | None:
     """As a backup if the database can be read, and else as the very files that it is."""
     former = _dated(folder, "before-restore", "")
+    unreadable = []
     try:
         with closing(open_database(folder, store)) as database:
             database.verify()
-            if is_empty(database) and not settings.exists():
-                return None
-            _pack(database, settings, former.with_suffix(".zip"))
-            return former.with_suffix(".zip")
+            if not is_empty(database):
+                _pack(database, folder, settings, former.with_suffix(".zip"))
+                return former.with_suffix(".zip")
     except (DamagedError, NewerFormatError):
         if store.url:
             raise
+        unreadable = list(folder.glob(f"{DATABASE_FILE}*"))
+    if not unreadable and not settings.exists():
+        return None
     former.mkdir(mode=0o700)
     if settings.exists():
         shutil.copy(settings, former)
-    for file in folder.glob(f"{DATABASE_FILE}*"):
+    for file in unreadable:
         file.rename(former / file.name)
     return former
 

@@ -15,6 +15,7 @@ from ragctx.store.library import Library
 
 SETTINGS_FILE = "ragctx.toml"
 DATABASE_FILE = "ragctx.db"
+UPLOADS_FOLDER = "uploads"
 _EMBEDDED = StoreSettings()
 
 log = logging.getLogger(__name__)

@@ -38,7 +38,7 @@ def backup(
     data: Data = None,
     config: Config = None,
 ) -> None:
-    """Copy the library, chats, accounts and settings to one file, even while serving."""
+    """Copy the library, chats, accounts, uploads and settings to one file, even while serving."""
     from ragctx.store.backup import back_up
     from ragctx.store.folder import data_folder, settings_file
 

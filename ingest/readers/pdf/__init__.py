@@ -26,6 +26,7 @@ def read(data: bytes) -> Content:
         raise
     with document:
         limits.check_count(len(document), limits.PAGES, "pages")
+        _print_form_fields(document)
         sheets = without_running_text([read_page(page) for page in document])
     scans = [number for number, sheet in enumerate(sheets, 1) if _is_scan(sheet)]
     if scans and not any(sheet.spans for sheet in sheets):
@@ -33,6 +34,15 @@ def read(data: bytes) -> Content:
     if all(map(_is_stamped_scan, sheets)):
         scans = list(range(1, len(sheets) + 1))
     return Content(flow(sheets), problem=_scan_problem(scans) if scans else None)
+
+
+def _print_form_fields(document: pypdfium2.PdfDocument) -> None:
+    """What was typed into a form is not part of a page's text until the page is flattened."""
+    document.init_forms()
+    if document.formenv:
+        for page in document:
+            page.flatten()
+            page.close()
 
 
 def _is_scan(sheet: Sheet) -> bool:

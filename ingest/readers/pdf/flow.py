@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
-from ingest.readers.grid import Cell, table_parts
+from ingest.readers.grid import LABEL_CHARS, Cell, table_parts
 from ingest.readers.lines import BULLETS, looks_like_heading, opens_item
 from ingest.readers.outline import Heading, Page, Part
 from ingest.readers.pdf.order import Cells, Line, in_order
@@ -106,7 +107,9 @@ def _table(cells: list[Cell], previous: Part | None) -> list[Part]:
     if not isinstance(previous, Table):
         return parts
     if parts and isinstance(parts[0], Table) and parts[0].columns == previous.columns:
-        return [replace(parts[0], title=parts[0].title or previous.title), *parts[1:]]
+        return _labelled(
+            [replace(parts[0], title=parts[0].title or previous.title), *parts[1:]], previous
+        )
     top = min(cell.row for cell in cells)
     first_row = [cell for cell in cells if cell.row == top]
     # Empty cells leave no trace, so the columns are counted in each way that might fit.
@@ -119,4 +122,17 @@ def _table(cells: list[Cell], previous: Part | None) -> list[Part]:
     if lefts is None or all(cell.is_stressed for cell in first_row):
         return parts
     names = [Cell(name, top - 1, left) for name, left in zip(previous.columns, lefts, strict=True)]
-    return table_parts(names + cells, previous.title)
+    return _labelled(table_parts(names + cells, previous.title), previous)
+
+
+def _labelled(parts: list[Part], previous: Table) -> list[Part]:
+    """A row or merged cell that the page break cut has left its label on the page before."""
+    table = parts[0]
+    has_labels = previous.rows and all(row[0] for row in previous.rows)
+    if not (isinstance(table, Table) and table.columns == previous.columns and has_labels):
+        return parts
+    label = previous.rows[-1][0]
+    if len(label) > LABEL_CHARS:
+        return parts
+    cut = [(label, *row[1:]) for row in takewhile(lambda row: not row[0], table.rows)]
+    return [replace(table, rows=(*cut, *table.rows[len(cut) :])), *parts[1:]]

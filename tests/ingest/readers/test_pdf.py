@@ -132,6 +132,29 @@ def test_a_table_keeps_its_column_names_on_every_page(tmp_path, blocks, style, r
     assert [row for each in found for row in each.rows] == rows
 
 
+@pytest.mark.parametrize("names_again", [[], [("Topic", "Rule")]])
+def test_a_row_that_a_page_break_cuts_keeps_its_label(tmp_path, blocks, names_again):
+    pages = (
+        [("Topic", "Rule"), ("Meals", "Up to 40."), ("Hotels", "Book early.")],
+        [*names_again, ("", "Never take a suite."), ("Taxis", "Keep the receipt.")],
+    )
+    first, second = (
+        platypus.Table(rows, 150, style=[("GRID", (0, 0), (-1, -1), 1, "black")]) for rows in pages
+    )
+    platypus.SimpleDocTemplate(str(tmp_path / "a.pdf")).build([first, platypus.PageBreak(), second])
+    rows = (("Hotels", "Never take a suite."), ("Taxis", "Keep the receipt."))
+    assert blocks(tmp_path / "a.pdf")[1] == Table(("Topic", "Rule"), rows)
+
+
+def test_what_was_typed_into_a_form_is_read_in_its_place(pdf, blocks):
+    def field(canvas):
+        box = {"x": 160, "y": 696, "width": 120, "height": 16, "borderWidth": 0, "fontSize": 11}
+        canvas.acroForm.textfield(name="limit", value="52 euros a day.", **box)
+
+    page = [text("The allowance is"), text("Ask Finance first.", y=600), field]
+    assert blocks(pdf(page)) == ["The allowance is 52 euros a day.", "Ask Finance first."]
+
+
 def test_a_missing_line_merges_two_cells(tmp_path, blocks):
     style = [("GRID", (0, 0), (-1, -1), 1, "black"), ("SPAN", (0, 1), (0, 2))]
     table = platypus.Table([("Site", "Room"), ("Annex", "Big\nhall"), ("", "R2")], style=style)
