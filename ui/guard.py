@@ -69,7 +69,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         is_upload = scope["path"].startswith(self._uploads)
         limit, received = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES, 0
 

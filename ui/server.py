@@ -1,53 +1,62 @@
-"""The HTTP server: one FastAPI app, on uvicorn."""
+"""The HTTP server: the API and the web app behind one guard."""
 
-import signal
 import socket
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
 
-import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 
+from ui.api import PREFIX, api_app
+from ui.api.admission import Admission
+from ui.api.callers import Bearer, identify
+from ui.api.errors import explain_errors
+from ui.draining import DrainingServer
 from ui.guard import Guard, is_loopback
+from ui.metrics import Metrics
+from ui.monitoring import RequestReports, report_turn
 from ui.site import Site
 from ui.web import UPLOAD_PATH, web_app
 
-# Open pages hold their streams for ever, so stopping can't wait for them all.
-_DRAIN_SECONDS = 2
-
 
 def create_app(site: Site, host: str = "localhost") -> FastAPI:
+    admission, metrics = Admission(), Metrics()
+    metrics.gauge("requests_held", "API requests running or waiting.", lambda: admission.held)
+    metrics.gauge("requests_waiting", "API requests waiting for a core.", lambda: admission.waiting)
+    site.runtime.on_turn = partial(report_turn, metrics)
     web = web_app(site)
-    app = FastAPI(openapi_url=None, lifespan=lambda _: web.router.lifespan_context(web))
 
+    # A mounted app is not started by itself.
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with web.router.lifespan_context(web):
+            yield
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    explain_errors(app)
+
+    # Neither of these is subject to admission: they matter most under overload.
     @app.get("/healthz")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    # Last, because it takes every path. Routes above it do their own authentication.
+    @app.get("/metrics")
+    def read_metrics(http: Request, bearer: Bearer) -> Response:
+        identify(site, http, bearer)
+        return metrics.response()
+
+    app.mount(PREFIX, api_app(site, admission))
+    # Last, because it takes every path.
     app.mount("/", web)
     own = [] if is_loopback(host) else [host.lower(), socket.gethostname().lower()]
     app.add_middleware(
-        Guard, hosts=lambda: [*own, *site.file.current.access.hosts], uploads=[UPLOAD_PATH]
+        Guard,
+        hosts=lambda: [*own, *site.file.current.access.hosts],
+        uploads=(UPLOAD_PATH, f"{PREFIX}/documents/"),
     )
+    app.add_middleware(RequestReports, metrics=metrics)
     return app
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
-    config = uvicorn.Config(
-        app,
-        log_config=None,
-        access_log=False,
-        ws="none",
-        # Who is local and who is a trusted proxy depends on the real peer's address.
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=_DRAIN_SECONDS,
-    )
-    return uvicorn.Server(config)
-
-
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Returns after Ctrl-C or SIGTERM, so that the caller can close the indexes cleanly."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        server_for(app).run([listener])
+def server_for(site: Site, host: str = "localhost") -> DrainingServer:
+    return DrainingServer(create_app(site, host), lambda: site.file.current.api.drain_s)

@@ -1,8 +1,10 @@
 """Commands that start the server."""
 
+import logging
+import signal
 import socket
-import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from ui.site import Site
 
 commands = typer.Typer()
+log = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
 _PORT = 7860
@@ -39,10 +42,15 @@ def demo(
 
     folder = demo_folder(data, lang)
     file = _settings_file(folder, config)
-    with listen(_LOOPBACK, port) as listener:
-        print("Reading the sample handbook. A first start downloads two models.", file=sys.stderr)
+    if file.current.store.url or file.current.store.chroma_url:
+        raise InputError(
+            "The demo would mix its samples into the library that store.url or store.chroma_url "
+            "names. Unset them, or use `ragctx serve`."
+        )
+    with _until_stopped(), listen(_LOOPBACK, port) as listener:
+        log.info("Reading the sample handbook. A first start downloads two models.")
         sample = prepare(folder, lang, file.current)
-        with closing(Runtime(folder)) as runtime:
+        with closing(Runtime(folder, file.current)) as runtime:
             _run(Site(runtime, file, sample=sample), _LOOPBACK, listener)
 
 
@@ -53,16 +61,22 @@ def serve(
     no_login: Annotated[
         bool, typer.Option("--no-login", help="With no users, let other machines chat anyway.")
     ] = False,
+    json_logs: Annotated[
+        bool, typer.Option("--json-logs", help="Log as JSON, with a line a turn and API request.")
+    ] = False,
     data: Data = None,
     config: Config = None,
 ) -> None:
-    """Serve the web app."""
+    """Serve the web app and the HTTP API."""
     from ragctx.runtime import Runtime
     from ui.guard import is_loopback
+    from ui.logs import use_json
     from ui.site import Site
 
+    if json_logs:
+        use_json()
     file = _settings_file(data, config)
-    with closing(Runtime(data)) as runtime:
+    with _until_stopped(), closing(Runtime(data, file.current)) as runtime:
         site = Site(runtime, file, public=no_login)
         if not (is_loopback(host) or site.has_login or no_login):
             raise InputError(
@@ -71,6 +85,14 @@ def serve(
             )
         with listen(host, port) as listener:
             _run(site, host, listener)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does, also during the start, so that the indexes close cleanly."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
 
 
 def _settings_file(data: Path | None, config: Path | None) -> "SettingsFile":
@@ -84,10 +106,10 @@ def _settings_file(data: Path | None, config: Path | None) -> "SettingsFile":
 
 
 def _run(site: "Site", host: str, listener: socket.socket) -> None:
-    from ui.server import create_app, run
+    log.info("Loading the models.")
+    from ui.server import server_for
 
-    print("Loading the models.", file=sys.stderr)
     site.runtime.warm_up(site.file.current)
-    app = create_app(site, host)
-    print(f"\n  ragctx is ready at {url_of(listener)}\n  Ctrl-C stops it.\n", file=sys.stderr)
-    run(app, listener)
+    server = server_for(site, host)
+    log.info("\n  ragctx is ready at %s\n  Ctrl-C stops it.\n", url_of(listener))
+    server.run([listener])

@@ -1,0 +1,97 @@
+"""Stored chats. They are the same ones that their user sees in the browser."""
+
+import datetime
+import uuid
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from ragctx.chats import ChatKey
+from ragctx.request import MAX_QUESTION_CHARACTERS, Request
+from ragctx.turn import Turn
+from ui.api.calls import Member, Steps, finished
+from ui.api.events import MAY_STREAM, event_stream
+from ui.refusal import RefusalError
+
+router = APIRouter(prefix="/chats", tags=["Stored chats"])
+
+
+class ChatEntry(BaseModel):
+    id: str
+    title: str
+    at: datetime.datetime = Field(description="When it last changed.")
+
+
+class ChatList(BaseModel):
+    chats: list[ChatEntry]
+
+
+class Chat(BaseModel):
+    id: str
+    turns: list[Turn]
+
+
+class Question(BaseModel, extra="forbid"):
+    question: str = Field(max_length=MAX_QUESTION_CHARACTERS)
+    id: str | None = Field(
+        None, description="Makes a retry safe: a repeated id gets the turn that it got before."
+    )
+    collections: list[str] = Field([], description="Empty: all that you may read.")
+    stream: bool = False
+
+
+@router.get("")
+async def list_chats(call: Member) -> ChatList:
+    """Newest first."""
+    listed = await call.work(lambda: call.site.runtime.chats.list(call.user.name))
+    return ChatList(chats=[ChatEntry(id=c.key.chat, title=c.title, at=c.at) for c in listed])
+
+
+@router.get("/{chat}")
+async def read_chat(chat: str, call: Member) -> Chat:
+    """Every turn, oldest first, each with its passages, its exact prompt and its trace."""
+
+    def read() -> Chat:
+        key = ChatKey(call.user.name, chat)
+        call.site.limits.check(call.user, key)
+        if not (records := call.site.runtime.chats.records(key)):
+            raise RefusalError(
+                404, "chat_not_found", f"You have no chat {chat}. See GET /v1/chats."
+            )
+        return Chat.model_validate({"id": chat, "turns": records})
+
+    return await call.work(read)
+
+
+@router.post("/{chat}/turns", response_model=Turn, responses=MAY_STREAM)
+async def ask(chat: str, body: Question, call: Member) -> Turn | Response:
+    """Answers in the chat, which its first question creates. A turn that comes back is stored.
+
+    A stream has `{"delta": TEXT}` events while an LLM writes, then `{"turn": TURN}`, whose
+    checked answer replaces that text.
+    """
+
+    def prepare() -> Request:
+        key = ChatKey(call.user.name, chat)
+        return Request(
+            body.question,
+            call.settings,
+            key=key,
+            collections=call.collections(body.collections, key),
+            message_id=body.id or uuid.uuid4().hex,
+        )
+
+    steps = await call.turn(prepare)
+    return event_stream(_events(steps)) if body.stream else await finished(steps)
+
+
+@router.delete("/{chat}", status_code=204)
+async def delete_chat(chat: str, call: Member) -> None:
+    """With its turns, its summary and its audit entries. One that is gone already is no error."""
+    await call.work(lambda: call.site.runtime.chats.delete(ChatKey(call.user.name, chat)))
+
+
+async def _events(steps: Steps) -> AsyncIterator[object]:
+    async for step in steps:
+        yield {"delta" if isinstance(step, str) else "turn": step}

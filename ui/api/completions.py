@@ -1,0 +1,175 @@
+"""The routes of OpenAI's API that chat clients use. Nothing that passes through them is stored."""
+
+import time
+import uuid
+from collections.abc import AsyncIterator
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from ragctx.models.tokens import load_counter
+from ragctx.passage import Passage
+from ragctx.request import Request
+from ragctx.turn import Turn
+from ui.api import history
+from ui.api.calls import Anyone, Call, Steps, finished, in_thread
+from ui.api.events import MAY_STREAM, event_stream
+from ui.api.footer import footer, remainder
+from ui.refusal import RefusalError
+
+# A model's id is this alone, for all that the caller may read, or has "/COLLECTION" after it.
+_MODEL = "ragctx"
+# The whole history is read again on every request, at about a millisecond a message.
+MAX_MESSAGES = 500
+
+router = APIRouter(tags=["OpenAI-compatible"])
+
+
+class Model(BaseModel):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "ragctx"
+
+
+class Models(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[Model]
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = False
+
+
+class Format(BaseModel):
+    type: Literal["text"]
+
+
+class CompletionRequest(BaseModel):
+    """Other fields, such as `temperature`, are ignored: the server's settings decide."""
+
+    model: str = Field(_MODEL, max_length=200)
+    messages: list[history.ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+    stream: bool | None = False
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = 1
+    response_format: Format | None = None
+
+
+class Citation(Passage, frozen=True):
+    number: int = Field(description="The n of `[n]` in the answer.")
+    support: tuple[str, ...] = Field(description="The sentences that the answer rests on.")
+
+
+class Grounds(BaseModel):
+    answer: str = Field(description="The checked answer, without the lines under it.")
+    citations: list[Citation]
+    abstained: bool
+    degraded: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+class Reply(BaseModel):
+    role: Literal["assistant"] = "assistant"
+    content: str
+
+
+class Choice(BaseModel):
+    index: int = 0
+    message: Reply
+    finish_reason: Literal["stop", "length"]
+
+
+class Usage(BaseModel):
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+
+
+class Completion(BaseModel):
+    id: str
+    object: Literal["chat.completion"] = "chat.completion"
+    created: int
+    model: str
+    choices: list[Choice]
+    usage: Usage
+    ragctx: Grounds
+
+
+@router.get("/models")
+async def list_models(call: Anyone) -> Models:
+    """`ragctx` searches all that you may read, and `ragctx/NAME` one collection."""
+    names = await call.work(call.collections)
+    return Models(data=[Model(id=_MODEL), *(Model(id=f"{_MODEL}/{name}") for name in names)])
+
+
+@router.post("/chat/completions", response_model=Completion, responses=MAY_STREAM)
+async def complete_chat(body: CompletionRequest, call: Anyone) -> Completion | Response:
+    """Answers the last of `messages`. The ones before it are the chat's history."""
+    steps = await call.turn(lambda: _request(body, call))
+    head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": body.model}
+    if body.stream:
+        with_usage = bool(body.stream_options and body.stream_options.include_usage)
+        chunks = _chunks(steps, call, with_usage)
+        return event_stream(head | {"object": "chat.completion.chunk"} | c async for c in chunks)
+    turn = await finished(steps)
+    choice = Choice(message=Reply(content=turn.answer + footer(turn)), finish_reason=_ending(turn))
+    rest = {"choices": [choice], "usage": await _usage(turn, call), "ragctx": _grounds(turn)}
+    return Completion.model_validate(head | rest)
+
+
+def _request(body: CompletionRequest, call: Call) -> Request:
+    readable = call.collections()
+    choices = {_MODEL: readable} | {f"{_MODEL}/{name}": [name] for name in readable}
+    if body.model not in choices:
+        message = f"There is no model {body.model}. Use {_MODEL}, or another from GET /v1/models."
+        raise RefusalError(404, "model_not_found", message, param="model")
+    dialogue, question = history.split(body.messages)
+    settings = history.instructed(call.settings, body.messages, question)
+    search = call.site.runtime.retriever.begin(settings)
+    state = history.state_after(dialogue, settings, search)
+    return Request(question, settings, state=state, collections=choices[body.model])
+
+
+async def _chunks(steps: Steps, call: Call, with_usage: bool) -> AsyncIterator[dict[str, object]]:
+    def chunk(ending: str | None = None, **delta: str) -> dict[str, object]:
+        return {"choices": [{"index": 0, "delta": delta, "finish_reason": ending}]}
+
+    yield chunk(role="assistant", content="")
+    streamed = ""
+    async for step in steps:
+        if isinstance(step, str):
+            streamed += step
+            yield chunk(content=step)
+        else:
+            yield chunk(content=remainder(step, streamed))
+            yield chunk(_ending(step)) | {"ragctx": _grounds(step)}
+            if with_usage:
+                yield {"choices": [], "usage": await _usage(step, call)}
+
+
+def _ending(turn: Turn) -> Literal["stop", "length"]:
+    return "length" if turn.cut_off else "stop"
+
+
+async def _usage(turn: Turn, call: Call) -> Usage:
+    def count() -> int:
+        embedder = call.site.runtime.retriever.begin(call.settings).embedder
+        return load_counter(call.settings, embedder.tokenizer).count(turn.answer)
+
+    prompt, answer = turn.tokens.total, await in_thread(count)
+    return Usage(prompt_tokens=prompt, completion_tokens=answer, total_tokens=prompt + answer)
+
+
+def _grounds(turn: Turn) -> Grounds:
+    return Grounds(
+        answer=turn.answer,
+        citations=[
+            Citation(**dict(turn.passages[number - 1]), number=number, support=support)
+            for number, support in turn.support.items()
+        ],
+        abstained=turn.abstained,
+        degraded=turn.degraded,
+        notices=turn.notices,
+    )

@@ -1,0 +1,50 @@
+"""The lines under an answer, for chat front ends, which show nothing but its text.
+
+They come back as part of the history, where they say which sections an answer drew on.
+"""
+
+import re
+
+from ragctx.text import sentences
+from ragctx.turn import Turn
+
+_RULE = "\n\n---\n"
+_SOURCE = re.compile(r"- \[\d+\] (.*?) \(.*\)")
+_NOTICE = "- ! "
+_WARNING = "⚠"
+
+
+def footer(turn: Turn) -> str:
+    lines = []
+    for number in turn.citations:
+        passage = turn.passages[number - 1]
+        where = f"{passage.source}, p. {passage.page}" if passage.page else passage.source
+        lines.append(f"- [{number}] {passage.heading} ({where})")
+    lines += [_NOTICE + notice for notice in turn.notices]
+    return _RULE + "\n".join(map(_one_line, lines)) if lines else ""
+
+
+def remainder(turn: Turn, streamed: str) -> str:
+    """What completes a stream. Text that was sent can't be taken back, as the web app does it."""
+    if turn.answer.startswith(streamed.rstrip()):
+        return turn.answer[len(streamed) :] + footer(turn)
+    if "llm" in turn.degraded:
+        return f" …\n\n{turn.answer}{footer(turn)}"
+    doubted = []
+    if _WARNING not in streamed:
+        for before in turn.answer.split(_WARNING)[:-1]:
+            doubted += sentences(re.sub(r"\s*\[\d+\]", "", before).strip())[-1:]
+    return footer(turn) + "".join(f"\n{_NOTICE}{_WARNING} {_one_line(s)}" for s in doubted)
+
+
+def without_footer(text: str) -> tuple[str, tuple[str, ...]]:
+    """The answer, and the headings that it cited."""
+    answer, rule, rest = text.replace("\r\n", "\n").rpartition(_RULE)
+    sources = [_SOURCE.match(line) for line in rest.splitlines() if not line.startswith(_NOTICE)]
+    if not rule or not all(sources):
+        return text, ()
+    return answer, tuple(source[1] for source in sources if source)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

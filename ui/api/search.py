@@ -1,0 +1,36 @@
+"""Retrieval alone."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from ragctx.passage import Passage
+from ragctx.request import MAX_QUESTION_CHARACTERS, Request
+from ui.api.calls import Anyone
+
+router = APIRouter(tags=["Library"])
+
+
+class Query(BaseModel, extra="forbid"):
+    query: str = Field(max_length=MAX_QUESTION_CHARACTERS)
+    collections: list[str] = Field([], description="Empty: all that you may read.")
+    top_k: int | None = Field(None, ge=1, le=50, description="Unset: `retrieval.top_k`.")
+
+
+class Found(BaseModel):
+    passages: tuple[Passage, ...] = Field(description="Best first.")
+    degraded: list[str] = Field(description="The stages that timed out, failed or were shed.")
+
+
+@router.post("/search")
+async def search(body: Query, call: Anyone) -> Found:
+    """The passages that fit the query best. It never abstains, and no LLM is asked."""
+
+    def find() -> Found:
+        usual = call.settings.retrieval
+        retrieval = usual.model_copy(update={"top_k": body.top_k or usual.top_k})
+        settings = call.settings.model_copy(update={"retrieval": retrieval})
+        request = Request(body.query, settings, collections=call.collections(body.collections))
+        found = call.site.runtime.search(call.paced(request))
+        return Found(passages=found.passages, degraded=sorted(found.degraded))
+
+    return await call.work(find)

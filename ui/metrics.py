@@ -1,0 +1,68 @@
+"""What the server does, counted for Prometheus. No label holds a name or anything that was said."""
+
+from collections.abc import Callable
+
+import prometheus_client as prometheus
+from starlette.responses import Response
+
+from ragctx.context.modes import BY_SETTING
+from ragctx.turn import Turn
+
+# From a keyword search to a slow model's whole answer.
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 1.5, 2.5, 5, 10, 30, 60)
+_STAGES = ("keyword", "vector", "rerank", "llm")
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=self._registry)
+        self._requests = self._counter("requests", "HTTP requests.", "route", "status")
+        self._request_time = self._histogram("request", "Time until a response ends.", "route")
+        self._turns = self._counter("turns", "Turns, by whether they abstained.", "outcome")
+        self._stage_time = self._histogram("stage", "Time that a stage of a turn takes.", "stage")
+        self._degraded = self._counter("degraded_turns", "Turns that lacked a stage.", "stage")
+        self._tokens = self._counter("prompt_tokens", "Tokens put into prompts.", "layer")
+        self._saved = self._counter("saved_tokens", "Tokens spared by not sending all history.")
+        self._compressions = self._counter("compressions", "Prompts made smaller.", "kind")
+        self._modes = self._counter("mode_choices", "History modes, and who chose.", "mode", "by")
+        # A series that first appears at 1 has no increase for an alert to see.
+        for stage in _STAGES:
+            self._degraded.labels(stage)
+
+    def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        prometheus.Gauge(f"ragctx_{name}", meaning, registry=self._registry).set_function(read)
+
+    def count_request(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._request_time.labels(route).observe(seconds)
+
+    def count_turn(self, turn: Turn) -> None:
+        trace = turn.trace
+        self._turns.labels("abstained" if turn.abstained else "answered").inc()
+        times = turn.ms.stages | {"retrieval": turn.ms.retrieval, "total": turn.ms.total}
+        for stage, milliseconds in times.items():
+            self._stage_time.labels(stage).observe(milliseconds / 1000)
+        for stage in turn.degraded:
+            self._degraded.labels(stage).inc()
+        for layer, tokens in trace.layers.items():
+            self._tokens.labels(layer).inc(tokens)
+        self._saved.inc(max(0, trace.full_history - trace.total))
+        kinds = {"summarised": trace.summarised, "clipped": trace.clipped, "dropped": trace.dropped}
+        for kind, found in kinds.items():
+            self._compressions.labels(kind).inc(bool(found))
+        self._modes.labels(
+            turn.mode, "setting" if trace.mode_reason == BY_SETTING else "rules"
+        ).inc()
+
+    def response(self) -> Response:
+        text = prometheus.generate_latest(self._registry)
+        return Response(text, media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> prometheus.Counter:
+        return prometheus.Counter(f"ragctx_{name}", meaning, labels, registry=self._registry)
+
+    def _histogram(self, name: str, meaning: str, *labels: str) -> prometheus.Histogram:
+        return prometheus.Histogram(
+            f"ragctx_{name}_seconds", meaning, labels, registry=self._registry, buckets=_SECONDS
+        )
