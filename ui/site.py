@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ragctx.accounts import Drafts, Limits, Sessions, Users
+from ragctx.insights.labelling import ConversationFiles
 from ragctx.runtime import Runtime
 from ragctx.settings.editing import SettingsFile
 
@@ -30,6 +31,7 @@ class Site:
         self.users = Users(self.database)
         self.sessions = Sessions(self.database)
         self.limits = Limits(self.database)
+        self.conversations = ConversationFiles(self.database)
         self.drafts = Drafts(self.database, self.file)
 
     @property

@@ -62,7 +62,9 @@ class Limits:
     def check(self, user: User, key: ChatKey) -> None:
         """Raises SealedError unless the user may still see this chat."""
         if self._sealed(self.forbidden(user), matching(key)):
-            raise SealedError("This chat used documents that you can no longer read. Start another.")
+            raise SealedError(
+                "This chat used documents that you can no longer read. Start another."
+            )
 
     def admit(self, user: User, key: ChatKey, wanted: Collection[str] = ()) -> list[str]:
         """Call before each turn of a stored chat. Returns the collections that it may search."""

@@ -107,7 +107,9 @@ class Users:
     def change(self, name: str, role: Role | None, groups: Iterable[str] | None) -> User:
         """What is None stays as it is."""
         old = self.get(name)
-        new = User(old.name, role or old.role, old.groups if groups is None else group_names(groups))
+        new = User(
+            old.name, role or old.role, old.groups if groups is None else group_names(groups)
+        )
         with self._database.write() as connection:
             _update(connection, name, role=new.role, groups=sorted(new.groups))
         return new

@@ -38,5 +38,7 @@ def ratings_of(database: Database, key: ChatKey) -> dict[int, Rating]:
     """By the turn's number."""
     query = sa.select(turns.c.number, ratings.c.helpful, ratings.c.comment)
     with database.read() as connection:
-        rows = connection.execute(query.select_from(ratings.join(turns).join(chats)).where(matching(key)))
+        rows = connection.execute(
+            query.select_from(ratings.join(turns).join(chats)).where(matching(key))
+        )
         return {number: Rating(helpful, comment) for number, helpful, comment in rows}

@@ -14,6 +14,7 @@ from ui.cli.printing import say
 
 if TYPE_CHECKING:
     from ragctx.accounts import User, Users
+    from ragctx.store.folder import Store
 
 commands = typer.Typer()
 users = typer.Typer(help="Say who may log in. The first user turns login on.", no_args_is_help=True)
@@ -64,8 +65,11 @@ def passwd(name: str, data: Data = None, config: Config = None) -> None:
 @users.command()
 def remove(name: str, data: Data = None, config: Config = None) -> None:
     """Remove a user, with their chats and profile."""
-    with _users(data, config) as known:
-        known.remove(name)
+    from ragctx.accounts import Users
+    from ragctx.chats import Chats
+
+    with _store(data, config) as store:
+        Users(store.database).remove(name, Chats(store.database, store.settings.redis_url))
 
 
 @users.command("list")
@@ -80,10 +84,8 @@ def list_users(data: Data = None, config: Config = None) -> None:
 def limit(collection: str, groups: Groups = None, data: Data = None, config: Config = None) -> None:
     """Limit a collection to groups. With no --group, open it to everyone."""
     from ragctx.accounts import Limits
-    from ragctx.store.folder import Store
 
-    settings_for(data, config)
-    with Store(data) as store:
+    with _store(data, config) as store:
         names = Limits(store.database).limit(collection, groups or ())
         if not store.library.documents(collection):
             print(f"Check the name: {collection} has no documents yet.", file=sys.stderr)
@@ -93,11 +95,15 @@ def limit(collection: str, groups: Groups = None, data: Data = None, config: Con
 @contextmanager
 def _users(data: Path | None, config: Path | None) -> Iterator["Users"]:
     from ragctx.accounts import Users
+
+    with _store(data, config) as store:
+        yield Users(store.database)
+
+
+def _store(data: Path | None, config: Path | None) -> "Store":
     from ragctx.store.folder import Store
 
-    settings_for(data, config)
-    with Store(data) as store:
-        yield Users(store.database)
+    return Store(data, settings_for(data, config).store)
 
 
 def _password() -> str:

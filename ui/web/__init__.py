@@ -1,0 +1,30 @@
+"""The web app: a Gradio page whose regions are drawn on the server, and the routes around it.
+
+The browser holds one thing, the `Place` in its address. Each click sends an action with that
+place; `actions.perform` checks who is asking, runs it and draws the regions again.
+"""
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from ragctx.errors import RagctxError
+from ui.site import Site
+from ui.web import doors, files
+from ui.web.files import UPLOAD_PATH
+from ui.web.jobs import Jobs
+from ui.web.page import mount_page
+
+__all__ = ["UPLOAD_PATH", "web_app"]
+
+
+def web_app(site: Site) -> FastAPI:
+    jobs = Jobs()
+    app = FastAPI(openapi_url=None, lifespan=lambda _: jobs.lifetime())
+    app.state.site, app.state.jobs = site, jobs
+    app.include_router(doors.router)
+    app.include_router(files.router)
+    app.add_exception_handler(RagctxError, files.explain)
+    app.mount("/look", StaticFiles(packages=[(__name__, "static")]))
+    mount_page(app, site, jobs)
+    app.add_middleware(doors.Door, site=site)
+    return app

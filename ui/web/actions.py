@@ -1,0 +1,62 @@
+"""The one way from a click to a handler, and so the one place that authorises it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from ragctx.errors import InputError
+from ui.web.jobs import Kind
+from ui.web.place import Screen
+from ui.web.screens import chat, gaps, library, measuring, memory, tuning
+from ui.web.visit import Action, Done, Visit
+
+
+def show(visit: Visit) -> None:
+    """Changes nothing: the place is drawn after every action."""
+
+
+def cancel(visit: Visit, kind: Kind) -> None:
+    visit.jobs.cancel(visit.user.name, kind)
+
+
+def _by_name(*actions: Action) -> dict[str, Action]:
+    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
+    return {action.__name__: checked(action) for action in actions}
+
+
+FOR_EVERYONE = _by_name(show, *chat.ACTIONS, *memory.ACTIONS)
+FOR_ADMINS = _by_name(cancel, *tuning.ACTIONS, *measuring.ACTIONS, *library.ACTIONS)
+
+_ADMIN_SCREENS: dict[Screen, Callable[[Visit], dict[str, str]]] = {
+    "tuning": tuning.screen,
+    "trial": measuring.trial_screen,
+    "measure": measuring.screen,
+    "library": library.screen,
+    "gaps": gaps.screen,
+}
+
+
+def perform(visit: Visit, name: str, fields: Mapping[str, Any]) -> Done:
+    if name in FOR_ADMINS:
+        visit.require_admin()
+    try:
+        return (FOR_EVERYONE | FOR_ADMINS).get(name, _unknown)(visit, **fields) or Done()
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise InputError(visit.words["errors"]["bad_form"].format(cause=cause)) from None
+
+
+def regions(visit: Visit) -> dict[str, str]:
+    """The page at the visit's place."""
+    if visit.place.screen == "chat":
+        drawn = chat.screen(visit)
+    else:
+        visit.require_admin()
+        drawn = _ADMIN_SCREENS[visit.place.screen](visit)
+    return {"rail": chat.rail(visit), "composer": chat.composer(visit), "panel": ""} | drawn
+
+
+def _unknown(visit: Visit, /, **_: object) -> None:
+    raise InputError(visit.words["errors"]["outdated"])

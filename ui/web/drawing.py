@@ -1,0 +1,57 @@
+"""The templates, and the words that they use."""
+
+import datetime
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from ragctx.passage import HEADING_SEPARATOR
+from ragctx.text import Language, load_words
+from ui.web import markup
+
+
+def words_in(language: Language) -> dict[str, Any]:
+    return load_words(__package__)[language]
+
+
+def draw(template: str, language: Language, **values: Any) -> str:
+    """Every value is escaped, unless `markup` made it."""
+    return _environment(language).get_template(f"{template}.html").render(values).strip()
+
+
+@cache
+def _environment(language: Language) -> jinja2.Environment:
+    words = words_in(language)
+
+    def day(date: datetime.date) -> str:
+        return str(words["date"].format(date, month=words["months"][date.month - 1]))
+
+    def reason(text: str) -> str:
+        """The trace gives its reasons in English. One that isn't listed stays so."""
+        for pattern, wording in words["reasons"].items():
+            if found := re.fullmatch(pattern, text):
+                return found.expand(wording)
+        return text
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals |= {"w": words, "language": language}
+    environment.filters |= {
+        "prose": markup.prose,
+        "layered": markup.layered,
+        "day": day,
+        "reason": reason,
+        "number": "{:,.0f}".format,
+        "percent": "{:.0%}".format,
+        "steps": lambda heading: heading.split(HEADING_SEPARATOR),
+        "share_of": lambda part, whole: f"{100 * part / (whole or 1):.2f}%",
+    }
+    return environment

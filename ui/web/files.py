@@ -1,0 +1,120 @@
+"""Files that go in and out. Nothing passes through Gradio's cache, which any user can read."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import FileResponse, PlainTextResponse, Response
+
+from ragctx.accounts import SealedError
+from ragctx.errors import InputError, RagctxError
+from ragctx.insights.gaps import as_csv, gaps
+from ragctx.insights.labelling import as_json_lines
+from ragctx.insights.transcripts import transcript
+from ragctx.insights.usage import start_of
+from ragctx.text import decode
+from ui.web.screens import chat, library, measuring
+from ui.web.visit import RefusedError, UnknownVisitorError, Visit, explained
+from ui.web.visitors import language_for
+
+UPLOAD_PATH = "/upload"
+_SHOWN_AS_TEXT = (".md", ".markdown", ".txt", ".text")
+
+router = APIRouter()
+
+
+def _visit(request: Request) -> Visit:
+    """The query is a place, as in the page's address."""
+    return Visit.of(request.app.state.site, request.app.state.jobs, request, request.url.query)
+
+
+def _admin_visit(request: Request) -> Visit:
+    visit = _visit(request)
+    visit.require_admin()
+    return visit
+
+
+Anyone = Annotated[Visit, Depends(_visit)]
+Admin = Annotated[Visit, Depends(_admin_visit)]
+
+
+def explain(request: Request, error: Exception) -> Response:
+    assert isinstance(error, RagctxError)
+    statuses = {UnknownVisitorError: 401, RefusedError: 403, SealedError: 403, InputError: 400}
+    status = next((code for kind, code in statuses.items() if isinstance(error, kind)), 500)
+    return PlainTextResponse(explained(error, language_for(request)), status)
+
+
+@router.get("/files/original")
+def original(visit: Anyone) -> Response:
+    """Only PDF and plain text open in the browser: a page would run with this site's rights."""
+    document = library.document_at(visit)
+    path = document.path.resolve()
+    if not (path.is_relative_to(Path(document.folder).resolve()) and path.is_file()):
+        raise InputError(visit.words["errors"]["no_original"])
+    name, suffix = document.path.name, document.path.suffix.lower()
+    if suffix in _SHOWN_AS_TEXT:
+        try:
+            return PlainTextResponse(decode(path.read_bytes()))
+        except (OSError, UnicodeError):
+            raise InputError(visit.words["errors"]["no_original"]) from None
+    if suffix == ".pdf":
+        # The page's own policy forbids objects, and the browser's PDF viewer is one.
+        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
+        return FileResponse(
+            path, 200, policy, "application/pdf", filename=name, content_disposition_type="inline"
+        )
+    return FileResponse(path, media_type="application/octet-stream", filename=name)
+
+
+@router.get("/files/chat")
+def export_chat(visit: Anyone) -> Response:
+    visit.turn(1)
+    title = chat.title(visit)
+    return _download(f"{title}.txt", transcript(title, visit.turns))
+
+
+@router.get("/files/turn")
+def export_turn(visit: Anyone) -> Response:
+    number = visit.place.turn
+    return _download(f"turn-{number}.json", visit.turn(number).model_dump_json(indent=2))
+
+
+@router.get("/files/gaps")
+def export_gaps(visit: Admin) -> Response:
+    return _download("gaps.csv", as_csv(gaps(visit.site.database, start_of(visit.place.days))))
+
+
+@router.get("/files/conversations")
+def export_conversations(visit: Admin) -> Response:
+    name = visit.place.file
+    return _download(name, as_json_lines(measuring.conversations_in(visit, name)))
+
+
+@router.post(UPLOAD_PATH)
+async def upload(
+    request: Request,
+    visit: Admin,
+    kind: Literal["document", "conversations"],
+    name: str,
+    collection: str = "",
+) -> Response:
+    """The body is the file. It is read only once the sender is known to be an administrator."""
+    with tempfile.TemporaryDirectory(prefix="ragctx-") as folder:
+        path = Path(folder, "upload")
+        with path.open("wb") as file:
+            async for piece in request.stream():
+                await run_in_threadpool(file.write, piece)
+        if kind == "document":
+            await run_in_threadpool(library.receive, visit, collection, name, path)
+        else:
+            await run_in_threadpool(measuring.receive, visit, name, path)
+    return Response(status_code=204)
+
+
+def _download(name: str, content: str | bytes) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, 200, {"Content-Disposition": disposition}, "application/octet-stream")

@@ -1,0 +1,89 @@
+"""Long work that an administrator has started. It goes on, and keeps its result, over a reload."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Literal
+
+import anyio
+
+from ragctx.errors import RagctxError
+
+Kind = Literal["trial", "measure", "sync"]
+Progress = Callable[[int, int], None]
+
+# A finished job can hold two whole evaluations, so only the latest few are kept.
+_KEPT = 20
+
+log = logging.getLogger(__name__)
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Job:
+    def __init__(self, work: Callable[[Progress], object]) -> None:
+        self.done = self.total = 0
+        self.cancelled = False
+        self.result: object = None
+        self.error: Exception | None = None
+        self.thread = threading.Thread(target=self._run, args=(work,), name="job")
+
+    @property
+    def running(self) -> bool:
+        return self.thread.is_alive()
+
+    def _run(self, work: Callable[[Progress], object]) -> None:
+        try:
+            self.result = work(self._advance)
+        except _CancelledError:
+            pass
+        except RagctxError as error:
+            self.error = error
+        except Exception:
+            log.exception("A job of the web app failed.")
+            self.error = RagctxError("That failed unexpectedly. The server's log says why.")
+
+    def _advance(self, done: int, total: int) -> None:
+        if self.cancelled:
+            raise _CancelledError
+        self.done, self.total = done, total
+
+
+class Jobs:
+    """Each user's latest job of each kind."""
+
+    def __init__(self) -> None:
+        self._jobs: OrderedDict[tuple[str, Kind], Job] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def latest(self, user: str, kind: Kind) -> Job | None:
+        return self._jobs.get((user, kind))
+
+    def start(self, user: str, kind: Kind, work: Callable[[Progress], object]) -> None:
+        """Does nothing while the one before it runs, as after a double click."""
+        with self._lock:
+            if (before := self.latest(user, kind)) and before.running:
+                return
+            job = self._jobs[user, kind] = Job(work)
+            job.thread.start()
+            self._jobs.move_to_end((user, kind))
+            for key in [key for key, old in self._jobs.items() if not old.running][:-_KEPT]:
+                del self._jobs[key]
+
+    def cancel(self, user: str, kind: Kind) -> None:
+        if job := self.latest(user, kind):
+            job.cancelled = True
+
+    @asynccontextmanager
+    async def lifetime(self) -> AsyncIterator[None]:
+        """Ends every job, so that none is still at work when the store closes."""
+        yield
+        jobs = list(self._jobs.values())
+        for job in jobs:
+            job.cancelled = True
+        for job in jobs:
+            await anyio.to_thread.run_sync(job.thread.join)

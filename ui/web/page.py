@@ -1,0 +1,154 @@
+"""The Gradio page: its regions, and the two handlers that fill them."""
+
+import logging
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Any, cast
+
+import gradio as gr
+from fastapi import FastAPI
+from pydantic import BaseModel, ValidationError
+from starlette.requests import HTTPConnection
+
+from ragctx.errors import RagctxError
+from ui.site import Site
+from ui.web import actions
+from ui.web.drawing import draw, words_in
+from ui.web.jobs import Jobs
+from ui.web.screens import asking
+from ui.web.visit import UnknownVisitorError, Visit, explained
+from ui.web.visitors import language_for
+
+# Answers that can stream at once. Each holds a thread, mostly waiting for the model.
+_THREADS = 200
+
+log = logging.getLogger(__name__)
+
+# Each region's new HTML by its name, and under "acted" or "asked" what the script does next.
+Update = dict[str, Any]
+
+
+class Event(BaseModel):
+    """What static/app.js sends. Its `id` comes back in the outcome."""
+
+    id: int = 0
+    action: str = "show"
+    place: str = ""
+    fields: dict[str, Any] = {}
+    # Whether an answer is on its way, which must be left where it is.
+    asking: bool = False
+    question: str = ""
+    # The turn whose place the question takes.
+    retry: int = 0
+
+
+def mount_page(app: FastAPI, site: Site, jobs: Jobs) -> None:
+    def act(data: gr.EventData, request: gr.Request) -> dict[Any, Any]:
+        return by_component(_act(site, jobs, _event(data), _connection(request)))
+
+    def ask(data: gr.EventData, request: gr.Request) -> Iterator[dict[Any, Any]]:
+        with closing(_ask(site, jobs, _event(data), _connection(request))) as updates:
+            yield from map(by_component, updates)
+
+    def by_component(update: Update) -> dict[Any, Any]:
+        return {parts[name]: value for name, value in update.items()}
+
+    parts: dict[str, Any] = {}
+    with gr.Blocks(title="ragctx", fill_width=True, analytics_enabled=False) as page:
+        shell = gr.HTML(
+            draw("shell", "en"),
+            elem_id="shell",
+            apply_default_css=False,
+            head=draw("links", "en") + '<script src="/look/app.js"></script>',
+            js_on_load="ragctx.start(trigger)",
+        )
+        with gr.Row(elem_id="app"):
+            parts["rail"] = _region("rail")
+            with gr.Column(elem_id="stage"):
+                parts["head"] = _region("head")
+                with gr.Column(elem_id="scroller"):
+                    parts |= {name: _region(name) for name in ("main", "live")}
+                parts["composer"] = _region("composer")
+            parts["panel"] = _region("panel")
+        acted, asked = gr.JSON(visible=False), gr.JSON(visible=False)
+        parts |= {"acted": acted, "asked": asked}
+
+        # The script sends one action at a time, and only one question.
+        options: dict[str, Any] = {
+            "outputs": [*parts.values()],
+            "show_progress": "hidden",
+            "trigger_mode": "multiple",
+            "concurrency_limit": None,
+        }
+        acting = shell.click(act, queue=False, **options)
+        acting.then(None, acted, js="outcome => ragctx.acted(outcome)")
+        answering = shell.submit(ask, **options)
+        answering.then(None, asked, js="outcome => ragctx.asked(outcome)")
+        shell.stop(None, cancels=answering)
+
+    page.max_threads = _THREADS
+    gr.mount_gradio_app(
+        app,
+        page.queue(),
+        path="/",
+        theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
+        footer_links=[],
+        run_history=False,
+        show_error=False,
+        enable_monitoring=False,
+        ssr_mode=False,
+        mcp_server=False,
+    )
+
+
+def _act(site: Site, jobs: Jobs, event: Event, request: HTTPConnection) -> Update:
+    outcome: dict[str, Any] = {"id": event.id}
+    try:
+        visit = Visit.of(site, jobs, request, event.place)
+        done = actions.perform(visit, event.action, event.fields)
+        visit = visit.at(done.place or visit.place)
+        drawn = actions.regions(visit) | ({} if event.asking else {"live": ""})
+    except Exception as error:
+        return {"acted": outcome | _failure(error, request)}
+    return drawn | {"acted": outcome | {"place": str(visit.place), "message": done.message}}
+
+
+def _ask(site: Site, jobs: Jobs, event: Event, request: HTTPConnection) -> Generator[Update]:
+    outcome: dict[str, Any] = {"id": event.id}
+    try:
+        visit = Visit.of(site, jobs, request, event.place)
+        if event.retry:
+            asking.take_back(visit, event.retry)
+            yield actions.regions(visit.at(visit.place.to()))
+        with closing(asking.answer(visit, event.question)) as views:
+            for view in views:
+                yield {"live": view}
+    except Exception as error:
+        outcome |= _failure(error, request)
+    yield {"asked": outcome}
+
+
+def _failure(error: Exception, request: HTTPConnection) -> dict[str, Any]:
+    language = language_for(request)
+    if isinstance(error, RagctxError):
+        return {
+            "error": explained(error, language),
+            "login": isinstance(error, UnknownVisitorError),
+        }
+    log.exception("A request of the web app failed.")
+    return {"error": words_in(language)["errors"]["unexpected"]}
+
+
+def _region(name: str) -> gr.HTML:
+    return gr.HTML("", elem_id=name, apply_default_css=False, js_on_load=None)
+
+
+def _event(data: gr.EventData) -> Event:
+    try:
+        return Event.model_validate(data._data or {})
+    except ValidationError:
+        return Event(action="")
+
+
+def _connection(request: gr.Request) -> HTTPConnection:
+    return cast(HTTPConnection, request.request)

@@ -1,0 +1,37 @@
+"""An answer, as it is being written."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+
+from ragctx.assistant import take_turn
+from ragctx.errors import InputError
+from ragctx.request import Request
+from ui.web.visit import Visit
+
+# Shorter looks smoother, and draws the whole answer more often.
+_FRAME_SECONDS = 0.05
+
+
+def answer(visit: Visit, question: str) -> Generator[str]:
+    """Yields the turn's HTML so far. Once this ends, the stored turn is drawn in its place."""
+    site, place = visit.site, visit.place
+    collections = site.limits.admit(visit.user, visit.key, place.within)
+    request = Request(question.strip(), visit.settings, visit.key, collections=collections)
+    text, drawn = "", 0.0
+    yield visit.draw("live", question=request.question, text=text, is_writing=False)
+    with closing(take_turn(site.runtime, request)) as pieces:
+        for piece in pieces:
+            if not isinstance(piece, str):
+                return
+            text += piece
+            if not piece or time.monotonic() - drawn >= _FRAME_SECONDS:
+                yield visit.draw("live", question=request.question, text=text, is_writing=True)
+                drawn = time.monotonic()
+
+
+def take_back(visit: Visit, number: int) -> None:
+    """Removes the last turn, for a retry. In another tab, the chat may have gone on since."""
+    if number != len(visit.turns):
+        raise InputError(visit.words["errors"]["no_turn"])
+    visit.site.runtime.chats.undo_last(visit.key)

@@ -1,0 +1,105 @@
+"""The chat, the list of past ones, and the panels that open beside it."""
+
+from typing import Literal
+
+from ragctx.accounts import SealedError
+from ragctx.insights.examples import example_questions
+from ragctx.insights.ratings import Rating, rate, ratings_of
+from ui.web.screens import memory, tuning
+from ui.web.visit import Done, Visit
+
+# More makes every click slower for someone with years of chats. Older ones are a click away.
+_LISTED_CHATS = 50
+
+
+def rail(visit: Visit) -> str:
+    # A chat has no title until its first question, though it may have facts.
+    chats = [each for each in visit.site.runtime.chats.list(visit.user.name) if each.title]
+    shown = _LISTED_CHATS * (1 + (visit.place.page if visit.place.screen == "chat" else 0))
+    return visit.draw(
+        "rail", chats=chats[:shown], has_more=len(chats) > shown, has_login=visit.site.has_login
+    )
+
+
+def composer(visit: Visit) -> str:
+    return visit.draw(
+        "composer",
+        collections=visit.site.limits.readable(visit.user),
+        has_draft=bool(visit.site.drafts.changes(visit.user)),
+    )
+
+
+def screen(visit: Visit) -> dict[str, str]:
+    try:
+        turns = visit.turns
+    except SealedError:
+        head = visit.draw("chat_head", title=title(visit), sealed=True)
+        return {"head": head, "main": visit.draw("sealed")}
+    if turns:
+        main = visit.draw("thread", turns=turns, ratings=ratings_of(visit.site.database, visit.key))
+    else:
+        main = _welcome(visit)
+    head = visit.draw("chat_head", title=title(visit), sealed=False)
+    return {"head": head, "main": main, "panel": _panel(visit)}
+
+
+def title(visit: Visit) -> str:
+    chats = visit.site.runtime.chats.list(visit.user.name)
+    return next((each.title for each in chats if each.key == visit.key), "")
+
+
+def _welcome(visit: Visit) -> str:
+    site, within = visit.site, visit.place.within
+    collections = site.limits.readable(visit.user, within)
+    examples = site.sample.questions if collections and not within else ()
+    examples = examples or example_questions(site.database, collections)
+    return visit.draw("welcome", examples=examples, is_empty=not site.limits.readable(visit.user))
+
+
+def _panel(visit: Visit) -> str:
+    """Nothing, if the address names a turn that has since been retried or deleted."""
+    place = visit.place
+    if place.panel == "memory":
+        return memory.panel(visit)
+    if place.panel == "controls":
+        visit.require_admin()
+        return tuning.controls(visit)
+    if not 1 <= place.turn <= len(visit.turns):
+        return ""
+    turn = visit.turn(place.turn)
+    if place.panel == "inspector":
+        return visit.draw("inspector", turn=turn, turns=visit.turns)
+    if place.panel == "source" and 1 <= place.passage <= len(turn.passages):
+        return visit.draw("source", turn=turn)
+    return ""
+
+
+def new_chat(visit: Visit) -> Done:
+    """Closes the chat that is left, so that the new one starts from what it taught the profile."""
+    visit.site.runtime.chats.close(visit.key, visit.settings)
+    return Done(place=visit.place.anew())
+
+
+def rename_chat(visit: Visit, title: str) -> Done:
+    visit.site.runtime.chats.rename(visit.key, title)
+    return Done(place=visit.place.but(editing=""))
+
+
+def delete_chat(visit: Visit) -> Done:
+    visit.site.runtime.chats.delete(visit.key)
+    return Done(visit.words["chat"]["deleted"], visit.place.anew())
+
+
+def rate_answer(visit: Visit, turn: int, thumb: Literal["up", "down", "none"]) -> Done:
+    visit.turn(turn)
+    rate(visit.site.database, visit.key, turn, None if thumb == "none" else Rating(thumb == "up"))
+    return Done(place=visit.place.to(turn=turn, editing="" if thumb == "none" else "comment"))
+
+
+def comment_on_answer(visit: Visit, turn: int, helpful: bool, comment: str) -> Done:
+    visit.turn(turn)
+    rate(visit.site.database, visit.key, turn, Rating(helpful, comment.strip()))
+    return Done(visit.words["chat"]["thanks"], visit.place.to())
+
+
+ACTIONS = (new_chat, rename_chat, delete_chat, rate_answer, comment_on_answer)

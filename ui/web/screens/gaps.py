@@ -1,0 +1,14 @@
+"""What the handbook leaves open, and how much the app is used."""
+
+from ragctx.insights.gaps import gaps
+from ragctx.insights.usage import start_of, usage
+from ui.web.visit import Visit
+
+# The rest are in the CSV file.
+_SHOWN = 100
+
+
+def screen(visit: Visit) -> dict[str, str]:
+    database, since = visit.site.database, start_of(visit.place.days)
+    main = visit.draw("gaps", gaps=gaps(database, since), shown=_SHOWN, days=usage(database, since))
+    return {"head": visit.draw("admin_head"), "main": main}

@@ -1,0 +1,77 @@
+"""The documents: their state, their passages as they were read, and who may search them."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from ingest.resyncing import resync
+from ingest.uploads import add_upload, delete_document
+from ragctx.errors import InputError
+from ragctx.store.documents import Document
+from ragctx.text import letters
+from ui.web.visit import Done, Visit
+
+# Rows drawn at once, of a collection's documents and of a document's passages.
+_PAGE = 50
+
+
+def screen(visit: Visit) -> dict[str, str]:
+    site, place = visit.site, visit.place
+    library, wanted = site.runtime.store.library, letters(place.find)
+    documents = library.documents()
+    collections = defaultdict[str, list[Document]](list)
+    # Those with a problem come first.
+    for document in sorted(documents, key=lambda each: (each.collection, not each.problem)):
+        collections[document.collection].append(document)
+    main = visit.draw(
+        "library",
+        collections=collections,
+        matches={each.id for each in documents if wanted in letters(each.title + each.source)},
+        shown=_PAGE * (place.page + 1),
+        sizes=library.passage_counts(),
+        limits=site.limits.groups(),
+        job=visit.jobs.latest(visit.user.name, "sync"),
+    )
+    drawn = {"head": visit.draw("admin_head"), "main": main}
+    if place.panel == "document" and (found := [d for d in documents if d.id == place.document]):
+        passages = [stored.passage for stored in library.passages_of(found[0])]
+        drawn["panel"] = visit.draw("document", document=found[0], passages=passages, shown=_PAGE)
+    return drawn
+
+
+def document_at(visit: Visit) -> Document:
+    """One that may not be read gets the same answer as one that doesn't exist."""
+    forbidden = visit.site.limits.forbidden(visit.user)
+    for document in visit.site.runtime.store.library.documents():
+        # A file that was never readable, such as a stray key, is in nobody's handbook.
+        is_open = document.collection not in forbidden and (document.digest or visit.user.is_admin)
+        if document.id == visit.place.document and is_open:
+            return document
+    raise InputError(visit.words["errors"]["no_document"])
+
+
+def receive(visit: Visit, collection: str, name: str, upload: Path) -> None:
+    add_upload(visit.site.runtime.store, visit.site.file.current, collection, name, upload)
+
+
+def find_documents(visit: Visit, find: str) -> Done:
+    return Done(place=visit.place.to(screen="library", find=find.strip()))
+
+
+def sync_collection(visit: Visit, collection: str) -> None:
+    store, settings = visit.site.runtime.store, visit.site.file.current
+    visit.jobs.start(visit.user.name, "sync", partial(resync, store, collection, settings))
+
+
+def remove_document(visit: Visit, document: int) -> Done:
+    found = document_at(visit.at(visit.place.to(document=document)))
+    delete_document(visit.site.runtime.store, found)
+    return Done(visit.words["library"]["removed"].format(found.source), visit.place.but(panel=""))
+
+
+def limit_collection(visit: Visit, collection: str, groups: str) -> Done:
+    names = ", ".join(sorted(visit.site.limits.limit(collection, [groups])))
+    return Done(visit.words["library"]["limited" if names else "opened"].format(collection, names))
+
+
+ACTIONS = (find_documents, sync_collection, remove_document, limit_collection)

@@ -1,0 +1,261 @@
+// Sends clicks and forms to the handlers in page.py, and keeps the address, focus and scrolling.
+// All HTML comes from the server. Elements say what they do in data- attributes:
+//   data-act, data-with  the action that a button or form sends, and its fixed fields
+//   data-live            a form that sends its changed fields as they change
+//   data-keep            a field whose text outlasts the action
+//   data-poll            work is under way, so the page is drawn again shortly
+"use strict";
+
+window.ragctx = (() => {
+  const POLL_MS = 600;
+  const TOAST_MS = 4000;
+  // Within this many pixels of the end, the reader is following the answer.
+  const FOLLOWING = 140;
+
+  const one = (selector) => document.querySelector(selector);
+  const chatOf = (address) => new URLSearchParams(address.slice(1)).get("chat");
+  const viewOf = (address) => new URLSearchParams(address.slice(1)).get("screen") ?? chatOf(address);
+  const box = () => one("#asking textarea");
+  const drawn = () => new Promise((resolve) => setTimeout(resolve, 30));
+  const hasKeyboard = matchMedia("(hover: hover)").matches;
+
+  let trigger, place = "", lastId = 0, poll, toastTimer, opener;
+  // The question on its way, and the actions of which the first is.
+  let asking = null;
+  const waiting = [];
+
+  function act(action, fields = {}, options = {}) {
+    waiting.push({ id: ++lastId, action, fields, ...options });
+    document.body.toggleAttribute("data-busy", true);
+    if (waiting.length === 1) sendNext();
+  }
+
+  function sendNext() {
+    const { id, action, fields, to, ends } = waiting[0];
+    clearTimeout(poll);
+    trigger("click", { id, action, fields, place: to ?? place, asking: !!asking && !ends });
+  }
+
+  async function acted(outcome) {
+    const sent = waiting[0];
+    if (sent.ends) asking = null;
+    const succeeded = report(outcome, sent);
+    const before = place;
+    if (succeeded) {
+      place = outcome.place;
+      if (place !== location.hash) history[before && !sent.back ? "pushState" : "replaceState"](null, "", place);
+    }
+    showAsking();
+    await drawn();
+    if (succeeded) arrive(before, sent);
+    // The address in the bar may be one that this user can't open.
+    else if (!place && sent.to && outcome?.error) act("show", {}, { to: "" });
+    waiting.shift();
+    if (waiting.length) return sendNext();
+    document.body.toggleAttribute("data-busy", false);
+    if (succeeded && one("[data-poll]")) poll = setTimeout(act, POLL_MS, "show", {}, { quiet: true });
+  }
+
+  // Without an outcome of its own, the request never reached its handler.
+  function report(outcome, sent) {
+    if (outcome?.id !== sent.id) toast(one("#asking")?.dataset.offline ?? "", true);
+    else if (outcome.login) location.assign("/login");
+    else if (outcome.error) toast(outcome.error, true);
+    else {
+      if (outcome.message) toast(outcome.message);
+      else if (!sent.quiet && !sent.ends && one("#toast").role === "alert") toast("");
+      return true;
+    }
+    return false;
+  }
+
+  function arrive(before, sent) {
+    document.documentElement.lang = one(".rail").lang;
+    document.title = [one("#head h1")?.textContent, "ragctx"].filter(Boolean).join(" · ");
+    const isNewView = viewOf(before) !== viewOf(place);
+    if (sent.ends) one("#spoken").textContent = one("#main .turn:last-child .answer")?.textContent ?? "";
+    if (isNewView) one("#scroller").scrollTop = one("#main .thread") ? 1e9 : 0;
+    else if (sent.follow) one("#main .turn:last-child")?.scrollIntoView({ block: "start" });
+    if (sent.quiet || sent.ends) return;
+    resetFields(isNewView, sent.action === "edit_draft");
+    if (sent.action !== "show" || before !== place) document.body.toggleAttribute("data-menu-open", false);
+    if (before !== place) moveFocus(isNewView);
+  }
+
+  // Gradio patches the page in place, so a field would keep what was typed into another.
+  function resetFields(all, spareFocused) {
+    for (const field of document.querySelectorAll(":is(#head, #main, #panel) :is(input, option)")) {
+      const isInUse = "keep" in field.dataset || (spareFocused && field === document.activeElement);
+      if (isInUse && !all) continue;
+      if (field.tagName === "OPTION") field.selected = field.defaultSelected;
+      else if (field.type === "checkbox") field.checked = field.defaultChecked;
+      else if (field.type !== "file") field.value = field.defaultValue;
+    }
+  }
+
+  function moveFocus(isNewView) {
+    const panel = one(".panel");
+    if (one("[data-focus]")) return one("[data-focus]").select();
+    if (panel) {
+      if (!panel.contains(document.activeElement)) opener = document.activeElement;
+      panel.querySelector(".body").scrollTop = 0;
+      panel.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+      return panel.focus();
+    }
+    if (!isNewView && opener?.checkVisibility()) opener.focus();
+    else if (hasKeyboard && (isNewView || document.activeElement === document.body)) box().focus();
+    opener = null;
+  }
+
+  function ask(question, retry = 0) {
+    if (asking || !question.trim()) return false;
+    asking = { id: ++lastId, question, chat: chatOf(place) };
+    toast("");
+    showAsking();
+    one("#scroller").scrollTop = 1e9;
+    trigger("submit", { id: asking.id, place, question, retry });
+    return true;
+  }
+
+  function asked(outcome) {
+    if (asking && !asking.isOver) finishAsking(report(outcome, asking));
+  }
+
+  // A question that got no answer goes back into the box, so that nothing typed is lost.
+  function finishAsking(isAnswered) {
+    asking.isOver = true;
+    if (!isAnswered && !box().value) box().value = asking.question;
+    act("show", {}, { ends: true, follow: asking.chat === viewOf(place) && !asking.hasScrolledAway });
+  }
+
+  function showAsking() {
+    document.body.dataset.asking = !asking ? "" : asking.chat === viewOf(place) ? "here" : "elsewhere";
+  }
+
+  function followTheAnswer() {
+    const scroller = one("#scroller");
+    if (document.body.dataset.asking === "here" && !asking.hasScrolledAway) scroller.scrollTop = 1e9;
+  }
+
+  function toast(text, isError = false, lasts = false) {
+    const element = one("#toast");
+    element.role = isError ? "alert" : "status";
+    element.textContent = text;
+    clearTimeout(toastTimer);
+    if (!isError && !lasts) toastTimer = setTimeout(() => (element.textContent = ""), TOAST_MS);
+  }
+
+  async function upload(form, input) {
+    const files = [...input.files], problems = [];
+    const fields = { kind: form.dataset.upload, ...Object.fromEntries(new FormData(form)) };
+    input.value = "";
+    for (const [index, file] of files.entries()) {
+      toast(`${form.dataset.sending} ${file.name} (${index + 1} / ${files.length})`, false, true);
+      const query = new URLSearchParams({ ...fields, name: file.name });
+      const reply = await fetch(`/upload?${query}`, { method: "POST", body: file }).catch(() => null);
+      if (!reply?.ok) problems.push(reply ? await reply.text() : `${file.name}: ${one("#asking").dataset.offline}`);
+    }
+    const chosen = fields.kind === "conversations" && !problems.length;
+    act("show", {}, { quiet: true, to: chosen ? `${place}&file=${encodeURIComponent(files[0].name)}` : undefined });
+    toast(problems.join("\n") || form.dataset.sent, problems.length > 0);
+  }
+
+  // The Clipboard API is missing on plain HTTP, which is how many intranets are served.
+  function copy(text) {
+    const write = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", write, { once: true, capture: true });
+    document.execCommand("copy");
+  }
+
+  function changedFields(form) {
+    const fields = {};
+    for (const field of form.querySelectorAll("input, select")) {
+      const isSwitch = field.type === "checkbox";
+      const isSame = isSwitch ? field.checked === field.defaultChecked
+        : field.options ? field.selectedOptions[0].defaultSelected : field.value === field.defaultValue;
+      if (!isSame) fields[field.name] = isSwitch ? String(field.checked) : field.value;
+    }
+    return fields;
+  }
+
+  function send(element, fields = {}) {
+    const { act: action, with: fixed, confirm: question } = element.dataset;
+    if (!question || confirm(question)) act(action, { ...JSON.parse(fixed), ...fields });
+  }
+
+  function onClick(event) {
+    const target = event.target.closest("a[href^='#'], button, #toast");
+    if (!target) return event.target.closest("#rail") || document.body.removeAttribute("data-menu-open");
+    const { dataset } = target;
+    if (target.id === "toast") toast("");
+    else if (target.tagName === "A" && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+      event.preventDefault();
+      document.body.removeAttribute("data-menu-open");
+      act("show", {}, { to: target.getAttribute("href") });
+    } else if ("menu" in dataset) {
+      if (document.body.toggleAttribute("data-menu-open")) one(".rail button").focus();
+    } else if ("ask" in dataset) ask(dataset.ask, Number(dataset.retry ?? 0));
+    else if ("stop" in dataset && !asking.isOver) {
+      trigger("stop");
+      finishAsking(false);
+    } else if ("copy" in dataset) {
+      copy(dataset.copy);
+      toast(dataset.copied);
+    } else if (dataset.act && !(target.form && target.type === "submit")) send(target);
+  }
+
+  function onSubmit(event) {
+    const { target: form, submitter } = event;
+    if (form.method === "post") return;
+    event.preventDefault();
+    if (form.id === "asking") {
+      if (ask(box().value)) box().value = "";
+    } else if (form.dataset.act) {
+      const fields = "live" in form.dataset ? changedFields(form) : Object.fromEntries(new FormData(form, submitter));
+      send(submitter?.dataset.act ? submitter : form, fields);
+    }
+  }
+
+  function onChange({ target }) {
+    const form = target.form;
+    if (target.type === "file") {
+      if (form.reportValidity()) upload(form, target);
+      else target.value = "";
+    } else if (form && "live" in form.dataset) send(form, changedFields(form));
+  }
+
+  function onKey(event) {
+    // Enter also picks a word in a Chinese input method. Safari reports that only as key 229.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (event.key === "Enter" && event.target === box() && !event.shiftKey) {
+      event.preventDefault();
+      box().form.requestSubmit();
+    } else if (event.key === "Escape") {
+      if (document.body.hasAttribute("data-menu-open")) document.body.removeAttribute("data-menu-open");
+      else (one("[data-close]") ?? (asking && one("[data-stop]")))?.click();
+    }
+  }
+
+  function onScroll({ target }) {
+    if (asking && target.id === "scroller") {
+      asking.hasScrolledAway = target.scrollHeight - target.scrollTop - target.clientHeight > FOLLOWING;
+    }
+  }
+
+  function start(triggerEvent) {
+    trigger = triggerEvent;
+    document.addEventListener("click", onClick);
+    document.addEventListener("submit", onSubmit);
+    document.addEventListener("change", onChange);
+    document.addEventListener("keydown", onKey);
+    document.addEventListener("scroll", onScroll, true);
+    addEventListener("popstate", () => act("show", {}, { to: location.hash, back: true }));
+    new MutationObserver(followTheAnswer).observe(document.body, { subtree: true, childList: true, characterData: true });
+    act("show", {}, { to: location.hash });
+  }
+
+  return { start, acted, asked };
+})();

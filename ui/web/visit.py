@@ -1,0 +1,95 @@
+"""One request of a known user."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from starlette.requests import HTTPConnection
+
+from ragctx.accounts import SealedError, User
+from ragctx.chats import ChatKey
+from ragctx.errors import EmptyLibraryError, InputError, RagctxError
+from ragctx.settings import Settings
+from ragctx.text import Language
+from ragctx.turn import Turn
+from ui.site import Site
+from ui.web.drawing import draw, words_in
+from ui.web.jobs import Jobs
+from ui.web.place import Place
+from ui.web.visitors import language_for, user_of
+
+
+class RefusedError(RagctxError):
+    """This user may not do or see that."""
+
+
+class UnknownVisitorError(RefusedError):
+    """Nobody is logged in."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: Site
+    jobs: Jobs
+    user: User
+    language: Language
+    place: Place
+
+    @classmethod
+    def of(cls, site: Site, jobs: Jobs, request: HTTPConnection, address: str) -> Self:
+        language = language_for(request)
+        if not (user := user_of(site, request)):
+            raise UnknownVisitorError(words_in(language)["errors"]["logged_out"])
+        return cls(site, jobs, user, language, Place.at(address))
+
+    def at(self, place: Place) -> Self:
+        return replace(self, place=place)
+
+    @property
+    def words(self) -> dict[str, Any]:
+        return words_in(self.language)
+
+    @property
+    def key(self) -> ChatKey:
+        """The user's own, whichever chat the address names."""
+        return ChatKey(self.user.name, self.place.chat)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.site.drafts.settings(self.user)
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        self.site.limits.check(self.user, self.key)
+        return [Turn.model_validate(each) for each in self.site.runtime.chats.records(self.key)]
+
+    def turn(self, number: int) -> Turn:
+        if not 1 <= number <= len(self.turns):
+            raise InputError(self.words["errors"]["no_turn"])
+        return self.turns[number - 1]
+
+    def require_admin(self) -> None:
+        if not self.user.is_admin:
+            raise RefusedError(self.words["errors"]["admin_only"])
+
+    def draw(self, template: str, **values: Any) -> str:
+        return draw(template, self.language, user=self.user, place=self.place, **values)
+
+
+@dataclass(frozen=True)
+class Done:
+    """What came of an action: something to tell the user, and somewhere else to go."""
+
+    message: str = ""
+    place: Place | None = None
+
+
+# Takes the visit and, by keyword, the fields of the form that was sent.
+Action = Callable[..., Done | None]
+
+
+def explained(error: RagctxError, language: Language) -> str:
+    """The library speaks English, and to administrators. These two also reach the staff."""
+    own = {SealedError: "sealed", EmptyLibraryError: "empty_library"}.get(type(error))
+    return str(words_in(language)["errors"][own] if own else error)

@@ -1,0 +1,62 @@
+"""Who sent a request, and in which language they read."""
+
+import re
+from typing import cast
+
+from starlette.requests import HTTPConnection
+
+from ragctx.accounts import User
+from ragctx.accounts.sessions import digest
+from ragctx.text import Language
+from ui.guard import address_of, is_local
+from ui.site import Site
+
+SESSION_COOKIE = "ragctx_session"
+# Where there is no login, this tells one browser's chats from another's.
+VISITOR_COOKIE = "ragctx_visitor"
+
+
+def user_of(site: Site, request: HTTPConnection) -> User | None:
+    """Looked up on every request, so that a lost role, group or login holds at once."""
+    access = site.file.current.access
+    if access.identity_header and _is_from_a_trusted_proxy(site, request):
+        # With two, the proxy has passed on one that the browser made up.
+        names = _header(request, access.identity_header)
+        if len(names) == 1 and names[0].strip():
+            groups = _header(request, access.groups_header) if access.groups_header else []
+            return site.users.vouched_for(names[0], groups[0] if len(groups) == 1 else "")
+    if site.has_login:
+        return site.sessions.user_of(request.cookies.get(SESSION_COOKIE, ""))
+    if (token := request.cookies.get(VISITOR_COOKIE)) and is_welcome(site, request):
+        name = f"visitor:{digest(token)[:32]}"
+        return User(name, "admin" if is_local(request.scope) else "member")
+    return None
+
+
+def is_welcome(site: Site, request: HTTPConnection) -> bool:
+    """Whether this visitor may chat while there is no login."""
+    return site.public or is_local(request.scope)
+
+
+def address_behind(site: Site, request: HTTPConnection) -> str:
+    """The visitor's address. Only the last entry of a trusted proxy's list is its own word."""
+    peer = request.client.host if request.client else ""
+    forwarded = ",".join(request.headers.getlist("x-forwarded-for")).rpartition(",")[2].strip()
+    return forwarded if address_of(forwarded) and _is_from_a_trusted_proxy(site, request) else peer
+
+
+def language_for(request: HTTPConnection) -> Language:
+    """Browsers list their languages in order of preference."""
+    first = re.search(r"(?:^|,)\s*(en|zh)\b", request.headers.get("accept-language", "").lower())
+    return cast(Language, first[1]) if first else "en"
+
+
+def _is_from_a_trusted_proxy(site: Site, request: HTTPConnection) -> bool:
+    peer = request.client and address_of(request.client.host)
+    return bool(peer and any(peer in net for net in site.file.current.access.trusted_proxies))
+
+
+def _header(request: HTTPConnection, name: str) -> list[str]:
+    """Proxies send UTF-8, which Starlette reads as Latin-1."""
+    values = request.headers.getlist(name)
+    return [value.encode("latin-1").decode(errors="replace") for value in values]
