@@ -17,7 +17,7 @@ _RETRY_SECONDS = 2
 
 
 class Admission:
-    """One server's counts. Only the event loop touches them, so they need no lock."""
+    """One server's counts. Only the event loop changes them, so they need no lock."""
 
     def __init__(self) -> None:
         self.held = 0
