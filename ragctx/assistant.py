@@ -31,7 +31,7 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
         yield Turn.model_validate(repeated)
         return
     llm = OpenAIChat(settings.llm) if settings.llm.model else None
-    search = runtime.retriever.begin(settings, request.collections, llm)
+    search = runtime.retriever.begin(settings, request.collections, llm, hurried=request.hurried)
     if request.needs_library:
         search.require_documents()
     counter = load_counter(settings, search.embedder.tokenizer)
@@ -50,6 +50,7 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
         reply = search.with_vector(given.as_message(found.passages, request.reply))
         runtime.chats.save(key, before, state, reply, turn.model_dump(mode="json"), settings)
         runtime.settle(key, settings)
+    runtime.on_turn(turn)
     yield turn
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from copy import copy
@@ -19,11 +19,16 @@ from ragctx.retrieval.retriever import Retriever
 from ragctx.settings import Settings
 from ragctx.store.database import Database
 from ragctx.store.folder import Store
+from ragctx.turn import Turn
 
 # Chats that can be summarised at once. Each may be waiting on a model.
 _SETTLERS = 4
 
 log = logging.getLogger(__name__)
+
+
+def _ignore(_: Turn) -> None:
+    pass
 
 
 class Runtime:
@@ -38,6 +43,8 @@ class Runtime:
         self.store = Store(data, settings.store)
         self.chats = Chats(self.store.database, settings.store.redis_url)
         self.retriever = Retriever(self.store)
+        # Told of each new turn, for metrics and logs.
+        self.on_turn: Callable[[Turn], None] = _ignore
         self._settlers: ThreadPoolExecutor | None = ThreadPoolExecutor(_SETTLERS, "settle")
         if lasting:
             self.store.indexes.keep_fresh()
@@ -51,7 +58,9 @@ class Runtime:
 
     def search(self, request: Request) -> Retrieval:
         """Retrieval alone: the question is taken as it stands, even if it looks like a greeting."""
-        search = self.retriever.begin(request.settings, request.collections)
+        search = self.retriever.begin(
+            request.settings, request.collections, hurried=request.hurried
+        )
         search.require_documents()
         question = search.embed(Message(role="user", content=request.question))
         return search.run(ChatState(exchanges=(Exchange(number=1, question=question),)))
@@ -80,6 +89,7 @@ class Runtime:
         ):
             twin = copy(self)
             twin.chats, twin._settlers = Chats(database), None
+            twin.on_turn = _ignore
             yield twin
 
     def close(self) -> None:

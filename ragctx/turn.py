@@ -21,6 +21,7 @@ class Tokens(BaseModel, frozen=True):
 class Timings(BaseModel, frozen=True):
     retrieval: float
     total: float
+    stages: dict[str, float] = Field(description="Of each retrieval stage that ran to its end.")
 
 
 class Turn(BaseModel, frozen=True):
@@ -29,6 +30,7 @@ class Turn(BaseModel, frozen=True):
     question: str
     answer: str
     abstained: bool
+    cut_off: bool = Field(description="The generated answer reached its length limit.")
     notices: tuple[str, ...] = Field(description="What the reader should know of this answer.")
     query: str = Field(description="The words that were searched for.")
     understanding: Understanding
@@ -53,6 +55,7 @@ def record(
         question=state.exchanges[-1].question.content,
         answer=answer.text,
         abstained=answer.abstained,
+        cut_off=answer.cut_off,
         notices=answer.notices,
         query=found.query,
         understanding=found.understanding,
@@ -65,6 +68,10 @@ def record(
         messages=context.messages,
         facts=state.fact_values,
         tokens=Tokens(total=trace.total, budget=trace.budget, layers=trace.layers),
-        ms=Timings(retrieval=round(found.ms, 1), total=round(seconds * 1000, 1)),
+        ms=Timings(
+            retrieval=round(found.ms, 1),
+            total=round(seconds * 1000, 1),
+            stages={stage: round(ms, 1) for stage, ms in found.stage_ms.items()},
+        ),
         trace=trace,
     )

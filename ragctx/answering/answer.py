@@ -16,6 +16,7 @@ class Answer:
     # Whether it leaves the question open, so that later searches don't build on its words.
     failed: bool = False
     llm_failed: bool = False
+    cut_off: bool = False
     notices: tuple[str, ...] = ()
 
     def as_message(self, passages: Sequence[Passage], recorded: str | None = None) -> Message:

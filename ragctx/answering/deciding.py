@@ -71,6 +71,8 @@ def _without_llm(state: ChatState, found: Retrieval, settings: Settings) -> Answ
 def _generate(
     state: ChatState, found: Retrieval, context: Context, settings: Settings, llm: ChatModel
 ) -> Generator[str, None, Answer]:
+    # Tells the caller that the work on this machine is done, and only waiting is left.
+    yield ""
     with closing(llm.stream(context.messages, limit=settings.context.reserve_output)) as stream:
         while not isinstance(piece := next(stream), Completion):
             yield piece
@@ -89,4 +91,5 @@ def _generate(
         "unsupported": words["unsupported"] in checked.text,
         "uncited": bool(sent) and not checked.support,
     }
-    return replace(checked, notices=tuple(words["notices"][k] for k, on in flags.items() if on))
+    notices = tuple(words["notices"][name] for name, on in flags.items() if on)
+    return replace(checked, cut_off=piece.cut_off, notices=notices)

@@ -50,6 +50,8 @@ class TextEmbedder:
 
     def _windows(self, text: str) -> list[str]:
         room = self.traits.max_tokens - _MARGIN_TOKENS
+        if len(text) <= room // 2:
+            return [text]
         offsets = self.tokenizer.encode(text, add_special_tokens=False).offsets
         count = -(-len(offsets) // room)
         cuts = [offsets[len(offsets) * i // count][0] for i in range(1, count)]

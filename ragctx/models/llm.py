@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Generator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import anyio
@@ -13,6 +13,8 @@ from ragctx.errors import ModelError
 from ragctx.models.protocols import Completion, PromptMessage
 from ragctx.settings.models import LlmSettings
 
+# How long a silent model keeps its caller from stopping it.
+_PULSE_SECONDS = 0.25
 _THINK, _END_THINK = "<think>", "</think>"
 
 
@@ -34,7 +36,8 @@ class OpenAIChat:
             task = portal.start_task_soon(self._generate, messages, limit, seconds, pieces.put)
             task.add_done_callback(lambda _: pieces.put(None))
             try:
-                yield from iter(pieces.get, None)
+                while (piece := _next_piece(pieces)) is not None:
+                    yield piece
                 yield task.result()
             finally:
                 task.cancel()
@@ -107,6 +110,13 @@ class OpenAIChat:
         if settings.temperature is not None:
             request["temperature"] = settings.temperature
         return request
+
+
+def _next_piece(pieces: SimpleQueue[str | None]) -> str | None:
+    try:
+        return pieces.get(timeout=_PULSE_SECONDS)
+    except Empty:
+        return ""
 
 
 def _without_thinking(text: str) -> str:

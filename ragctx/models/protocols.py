@@ -44,7 +44,10 @@ class ChatModel(Protocol):
     def stream(
         self, messages: Sequence[PromptMessage], *, limit: int, timeout_s: float | None = None
     ) -> Generator[str | Completion]:
-        """Pieces of text as they come, then the Completion. Closing it stops the generation."""
+        """Pieces of text as they come, then the Completion. Closing it stops the generation.
+
+        A blocked generator can't be closed, so empty pieces may come while the model is silent.
+        """
         ...
 
 

@@ -28,8 +28,14 @@ class _Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
+        # Every text has another length, so a planned memory layout would never be used twice.
+        options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
-            folder / GRAPH, options, providers=["CPUExecutionProvider"]
+            folder / GRAPH,
+            options,
+            providers=["CPUExecutionProvider"],
+            # That fused kernel is several times slower than the two steps that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))

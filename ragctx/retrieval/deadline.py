@@ -47,6 +47,7 @@ class Deadline:
 
     def __init__(self, workers: Workers, milliseconds: float, spent_ms: float = 0.0) -> None:
         self.degraded: set[Stage] = set()
+        self.stage_ms: dict[Stage, float] = {}
         self._workers = workers
         self._milliseconds = milliseconds
         self._start = time.perf_counter() - spent_ms / 1000
@@ -64,7 +65,10 @@ class Deadline:
         def in_time() -> T:
             if not self.remaining:
                 raise TimeoutError
-            return work()
+            started = self.elapsed_ms
+            result = work()
+            self.stage_ms[stage] = self.stage_ms.get(stage, 0) + self.elapsed_ms - started
+            return result
 
         return self._workers.submit(stage, in_time)
 

@@ -21,6 +21,7 @@ class Retrieval:
     confidence: float | None = None
     degraded: frozenset[Stage] = frozenset()
     ms: float = 0.0
+    stage_ms: dict[Stage, float] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:

@@ -25,6 +25,8 @@ class Retriever:
         settings: Settings,
         collections: Collection[str] | None = None,
         llm: ChatModel | None = None,
+        *,
+        hurried: bool = False,
     ) -> Search:
         """A search that is ready to run. Loading models is not held against its deadline."""
         known = self._current_catalogue()
@@ -39,6 +41,7 @@ class Retriever:
             embedder=load_embedder(embedder_name(settings, edition.embedder, edition.english)),
             reranker=load_reranker(reranker_name(settings, edition.english)) if reranking else None,
             rewriter=llm if settings.retrieval.rewrite else None,
+            hurried=hurried,
         )
 
     def close(self) -> None:

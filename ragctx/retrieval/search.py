@@ -44,6 +44,7 @@ class Search:
     embedder: TextEmbedder
     reranker: Reranker | None
     rewriter: ChatModel | None
+    hurried: bool = False
     _spent_ms: float = 0.0
 
     def require_documents(self) -> None:
@@ -106,6 +107,7 @@ class Search:
             confidence=sure,
             degraded=frozenset(clock.degraded),
             ms=clock.elapsed_ms,
+            stage_ms=dict(clock.stage_ms),
         )
 
     def _synonyms(self, question: str) -> list[str]:
@@ -138,6 +140,8 @@ class Search:
                         raise TimeoutError
                     logits.append(logit)
 
-        if reranker := self.reranker:
+        if self.reranker and self.hurried:
+            clock.degraded.add("rerank")
+        elif reranker := self.reranker:
             clock.result("rerank", clock.start("rerank", lambda: work(reranker)))
         return reranking.reorder(ranked, list(logits))
