@@ -98,6 +98,4 @@ def _neighbour_best(passages: Sequence[StoredPassage], scores: Scores) -> Scores
     at = dict(zip(places, scores.tolist(), strict=True))
     # A neighbour that neither search found is about as good as the worst that one did.
     unseen = scores.min()
-    return np.array(
-        [max(at.get((d, p - 1), unseen), at.get((d, p + 1), unseen)) for d, p in places]
-    )
+    return np.array([max(at.get((d, p + step), unseen) for step in (-1, 1)) for d, p in places])

@@ -82,9 +82,7 @@ class Lookup:
             Evidence(np.array([scores.get(stored.id, 0.0) for stored in passages]), cosine)
             for scores, cosine in zip((keywords.own, keywords.topic), cosines, strict=True)
         )
-        weights = {
-            term: weight * keywords.rarity.get(term, 1) for term, weight in query.terms.items()
-        }
+        weights = {t: weight * keywords.rarity.get(t, 1) for t, weight in query.terms.items()}
         return Hits(passages, own, topic, keywords.rarity, weights)
 
     def _keywords(self, query: Query) -> _Keywords:

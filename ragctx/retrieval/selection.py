@@ -1,7 +1,7 @@
 """From ranked candidates to the passages offered: newest version first, varied, and whole."""
 
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES, Passage
 from ragctx.retrieval.fusion import Candidate
@@ -64,7 +64,8 @@ def _joined(run: Sequence[Candidate]) -> Passage:
     """Where a run spans sections, its heading names them all, and each part starts with its own."""
     parts = [member.stored.passage for member in sorted(run, key=lambda m: m.stored.position)]
     paths = [part.heading.split(HEADING_SEPARATOR) for part in parts]
-    shared = list(commonprefix(paths))
+    levels = zip(*paths, strict=False)
+    shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
     names = [HEADING_SEPARATOR.join(path[len(shared) :]) for path in paths]
     blocks = []
     for place, (name, path, part) in enumerate(zip(names, paths, parts, strict=True)):
