@@ -12,6 +12,7 @@ from ragctx.context.rendering import render
 from ragctx.context.trace import Stretch, Trace
 from ragctx.errors import InputError
 from ragctx.memory.state import ChatState
+from ragctx.memory.transcript import Transcript
 from ragctx.models.protocols import PromptMessage, TokenCounter
 from ragctx.models.tokens import load_counter
 from ragctx.passage import Passage
@@ -49,8 +50,8 @@ def assemble(
         settings.context, counter or load_counter(settings), load_words(__package__)[language]
     )
     chosen = plan(state, settings)
-    earlier = state.exchanges[:-1]
-    window = earlier[-chosen.turns :]
+    earlier = Transcript(state.exchanges[:-1])
+    window = state.exchanges[-chosen.turns - 1 : -1]
     history_tokens = history.cost(earlier, draft)
 
     layers.add_rules(draft, settings)
@@ -65,8 +66,8 @@ def assemble(
     if chosen.recalls:
         history.add_summary(draft, state, settings.facts, whole=chosen.summarises)
         history.add_topic(draft, state, settings.facts)
-        older_tokens = history_tokens - history.cost(window, draft)
-        history.add_recalled(draft, state, settings.facts, older_tokens)
+        older_tokens = history_tokens - history.cost(Transcript(window), draft)
+        history.add_recalled(draft, state, settings.facts, earlier, older_tokens)
 
     # The pieces' counts may not add up to the count of their join, so the result is measured.
     while True:

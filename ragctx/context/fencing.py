@@ -5,11 +5,11 @@ import re
 _INVISIBLE = re.compile(
     "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\ufeff\U000e0000-\U000e007f]"
 )
-# Our own tags, and the control tokens of chat templates.
+# Our own tags, and the control tokens of chat templates. Opening with one class of characters lets
+# the search skip quickly to each bracket.
 _TAG = re.compile(
-    r"[<＜](?=[\s/／]{0,20}(?:passage|earlier|tool|system|s>|start_of_turn|end_of_turn)|[|｜])"
-    r"|\[(?=/?INST\])",
-    re.IGNORECASE,
+    r"[<＜\[](?i:(?<=\[)(?=/?INST\])"
+    r"|(?<!\[)(?=[\s/／]{0,20}(?:passage|earlier|tool|system|s>|start_of_turn|end_of_turn)|[|｜]))"
 )
 _MAX_ATTRIBUTE = 200
 

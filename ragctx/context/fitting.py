@@ -41,7 +41,7 @@ def _tidy(draft: Draft, state: ChatState) -> None:
     for turn in turns:
         exchange = state.exchanges[turn - 1]
         asked = state.exchanges[turn - 2].reply if turn > 1 else None
-        wording = tuple(letters(message.content) for message in exchange.messages)
+        wording = tuple(message.letters for message in exchange.messages)
         is_latest = turn == turns[0]
         if wording in seen:
             draft.fold([turn], "repeated by a later turn")
@@ -54,9 +54,9 @@ def _tidy(draft: Draft, state: ChatState) -> None:
         seen.add(wording)
     texts: set[str] = set()
     for piece in list(draft.layers["passages"]):
-        if letters(piece.body) in texts:
+        if (text := letters(piece.body)) in texts:
             draft.drop(piece, "repeats a better passage")
-        texts.add(letters(piece.body))
+        texts.add(text)
     for piece, tokens in list(draft.layers["recent"].items()):
         if not piece.essential and tokens > WALL_TOKENS + MESSAGE_TOKENS:
             draft.clip(piece, WALL_TOKENS, "a wall of text")

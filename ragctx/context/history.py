@@ -10,7 +10,8 @@ from ragctx.memory.recall import Recollection, recall, recall_chats
 from ragctx.memory.state import ChatState, Exchange, Message, Note, Part
 from ragctx.memory.summary.merging import LIMITS, notes_through
 from ragctx.memory.summary.notes import shorten
-from ragctx.text import letters, sentences, terms
+from ragctx.memory.transcript import Transcript
+from ragctx.text import sentences, terms
 
 # A longer message is a pasted wall of text, and is clipped to this when room is short.
 WALL_TOKENS = 300
@@ -21,10 +22,9 @@ MIN_RECALL_TOKENS = 120
 _MAX_CANDIDATES = 150
 
 
-def cost(exchanges: Sequence[Exchange], draft: Draft) -> int:
+def cost(transcript: Transcript, draft: Draft) -> int:
     """What these turns take when sent whole."""
-    counter = draft.counter
-    return sum(m.tokens(counter) + MESSAGE_TOKENS for e in exchanges for m in e.messages)
+    return transcript.tokens(draft.counter) + MESSAGE_TOKENS * transcript.messages
 
 
 def add_recent(draft: Draft, window: Sequence[Exchange]) -> None:
@@ -71,34 +71,45 @@ def add_summary(draft: Draft, state: ChatState, schema: Schema, whole: bool) -> 
 def add_topic(draft: Draft, state: ChatState, schema: Schema) -> None:
     """Says what the current topic is, once the recent turns no longer do."""
     topic = state.exchanges[-1].understanding.topic
-    turns = _turns_of(topic, state.exchanges[:-1])
-    if not turns or turns[0].number in _shown_turns(draft):
+    # Topics are numbered as they open, so none opens before the turn of its number.
+    opening = next(_turns_of(topic, state.exchanges[topic - 1 : -1]), None)
+    if not opening or opening.number in _shown_turns(draft):
         return
-    number, question = turns[0].number, shorten(turns[0].question.content)
+    number, question = opening.number, shorten(opening.question.content)
     if not is_outdated(question, number, former_values(state, schema)):
         text = draft.words["topic"].format(turn=number, question=inert(question))
         draft.add(Piece("task", "the topic's opening", text, position=-1, turn=number))
 
 
-def add_recalled(draft: Draft, state: ChatState, schema: Schema, older_tokens: int) -> None:
-    question = state.exchanges[-1].question
+def add_recalled(
+    draft: Draft, state: ChatState, schema: Schema, earlier: Transcript, older_tokens: int
+) -> None:
+    question, counter = state.exchanges[-1].question, draft.counter
     shown, former = _shown_turns(draft), former_values(state, schema)
-    room = min(max(RECALL_SHARE * older_tokens, MIN_RECALL_TOKENS), draft.cap("recalled"))
-    seen = {letters(question.content)}
-    for rank, found in zip(range(0, -_MAX_CANDIDATES, -1), _candidates(state, shown), strict=False):
-        text = found.message.content
-        if is_outdated(text, found.turn, former):
-            text = "".join(s for s in sentences(text) if not is_outdated(s, found.turn, former))
-        if found.message.tokens(draft.counter) > WALL_TOKENS:
-            text = _excerpt(text, question, draft)
-        if not text.strip() or letters(text) in seen:
+    # Only the summary gives way before recall does, so more than this would be dropped again.
+    spare = max(draft.used("summary") - draft.floor("summary"), 0) - draft.excess
+    most = min(max(spare, draft.floor("recalled")), draft.cap("recalled"))
+    room = min(max(RECALL_SHARE * older_tokens, MIN_RECALL_TOKENS), most)
+    label = counter.count(_line(draft, len(state.exchanges), "assistant", "") + "\n")
+    seen = {question.letters}
+    candidates = _candidates(state, earlier, shown)
+    for rank, found in zip(range(0, -_MAX_CANDIDATES, -1), candidates, strict=False):
+        message = found.message
+        if message.letters in seen:
             continue
-        seen.add(letters(text))
+        seen.add(message.letters)
+        text, tokens = message.content, message.tokens(counter)
+        if is_outdated(text, found.turn, former, message.letters):
+            text = "".join(s for s in sentences(text) if not is_outdated(s, found.turn, former))
+        if tokens > WALL_TOKENS:
+            text = _excerpt(text, question, draft)
+        if not text.strip():
+            continue
         piece = _recalled(draft, found, text, rank)
         if found.turn in shown:
             draft.stand_ins[found.turn].append(piece)
             continue
-        tokens = draft.counter.count(piece.text)
+        tokens = label + (tokens if text is message.content else counter.count(text))
         if draft.layers["recalled"] and tokens > room and not found.resumes:
             break
         draft.add(piece, tokens)
@@ -114,28 +125,31 @@ def add_earlier_chats(draft: Draft, state: ChatState) -> None:
         draft.add(Piece("recalled", what, inert(text), position=-1 - rank, rank=1 / (1 + rank)))
 
 
-def _candidates(state: ChatState, shown: set[int]) -> Iterator[Recollection]:
+def _candidates(state: ChatState, earlier: Transcript, shown: set[int]) -> Iterator[Recollection]:
     """Where a suspended topic left off, then whatever the search finds."""
-    *earlier, latest = state.exchanges
-    turns = _turns_of(latest.understanding.topic, earlier)
-    if latest.understanding.move == "return" and turns and turns[-1].number not in shown:
-        for message in turns[-1].messages:
-            yield Recollection(turns[-1].number, message, resumes=True)
+    latest = state.exchanges[-1]
+    if latest.understanding.move == "return":
+        last = next(_turns_of(latest.understanding.topic, state.exchanges[-2::-1]), None)
+        if last and last.number not in shown:
+            yield from (Recollection(last.number, m, resumes=True) for m in last.messages)
     yield from recall(earlier, latest.question)
 
 
 def _recalled(draft: Draft, found: Recollection, text: str, rank: int) -> Piece:
     role, turn = found.message.role, found.turn
-    line = draft.words["said"].format(role=draft.words["roles"][role], turn=turn, text=text.strip())
     return Piece(
         "recalled",
         f"{_name(turn, found.message)}, recalled",
-        inert(line),
+        inert(_line(draft, turn, role, text.strip())),
         position=turn + (0 if role == "user" else 0.5),
         rank=rank,
         turn=turn,
         role="user" if role == "user" else "assistant",
     )
+
+
+def _line(draft: Draft, turn: int, role: str, text: str) -> str:
+    return str(draft.words["said"].format(role=draft.words["roles"][role], turn=turn, text=text))
 
 
 def _excerpt(text: str, question: Message, draft: Draft) -> str:
@@ -146,10 +160,10 @@ def _excerpt(text: str, question: Message, draft: Draft) -> str:
     return leading_sentences("".join(parts[start:]), WALL_TOKENS, draft.counter)
 
 
-def _turns_of(topic: int, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    return [
+def _turns_of(topic: int, exchanges: Sequence[Exchange]) -> Iterator[Exchange]:
+    return (
         e for e in exchanges if e.understanding.topic == topic and e.understanding.move != "aside"
-    ]
+    )
 
 
 def _shown_turns(draft: Draft) -> set[int]:

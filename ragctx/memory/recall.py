@@ -1,14 +1,16 @@
 """Find the old messages that bear on the question."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ragctx.memory import phrases
-from ragctx.memory.state import ChatState, EarlierChat, Exchange, Message
+from ragctx.memory.remarks import is_filler
+from ragctx.memory.state import ChatState, EarlierChat, Message
+from ragctx.memory.transcript import Scores, Transcript
 from ragctx.text import terms
 
 # BM25's usual constants.
@@ -24,9 +26,12 @@ NEIGHBOUR_WEIGHT = 0.25
 MIN_SHARE_OF_BEST = 0.3
 # A reply with more terms than this can be found by its own.
 _TERSE = 12
+# What users say of their own case is short and matters most, so less similarity will do for it.
+MIN_OWN_SIMILARITY = 0.3
+# "What did I warn you about?" may share nothing with its answer but the speaker. This many of the
+# user's statements are then recalled, out of this many of the user's likeliest messages.
+_OWN_STATEMENTS, _OWN_MESSAGES = 3, 30
 _RECALLED_CHATS = 2
-
-_Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -54,76 +59,72 @@ def recall_chats(state: ChatState) -> list[EarlierChat]:
     return related[:_RECALLED_CHATS] or newest_first[:1]
 
 
-def recall(exchanges: Sequence[Exchange], question: Message) -> Iterator[Recollection]:
-    """The messages of `exchanges` that bear on `question`, best first."""
-    messages = [message for exchange in exchanges for message in exchange.messages]
-    if not messages or not question.terms:
+def recall(transcript: Transcript, question: Message) -> Iterator[Recollection]:
+    """The messages of `transcript` that bear on `question`, best first."""
+    text = phrases.plain(question.content[:500])
+    looks_back = phrases.has("my_past", text)
+    wanted = terms(phrases.pattern("<saying>").sub(" ", text)) if looks_back else question.terms
+    if not transcript.places or not (wanted or looks_back):
         return
-    turns = [exchange.number for exchange in exchanges for _ in exchange.messages]
-    keyword, coverage = _by_terms(messages, question)
-    similarity = _by_vectors(messages, question)
+    keyword, coverage = _by_terms(transcript, dict.fromkeys(wanted))
+    similarity = transcript.similarities(question)
     bears = (coverage >= MIN_COVERAGE) | (similarity >= MIN_SIMILARITY)
     scores = _scaled(keyword) + _scaled(similarity)
     padded = np.pad(scores, 1)
     scores += NEIGHBOUR_WEIGHT * np.maximum(padded[:-2], padded[2:])
-    if not bears.any():
-        return
-    floor = MIN_SHARE_OF_BEST * scores[bears].max()
-    chosen = np.flatnonzero(bears & (scores >= floor))
     # Of two that score alike, the newer comes first.
-    for index in chosen[np.argsort(scores[chosen], kind="stable")][::-1]:
-        turn, message = turns[index], messages[index]
-        yield Recollection(turn, message)
-        # "Two at most" shares nothing with a later question, yet it is what was asked for.
-        is_answered = index + 1 < len(messages) and turns[index + 1] == turn
-        if is_answered and len(messages[index + 1].terms) <= _TERSE and _asks(message):
-            yield Recollection(turn, messages[index + 1])
+    order = np.argsort(scores, kind="stable")[::-1]
+    places = order[(bears & (scores >= MIN_SHARE_OF_BEST * scores[bears].max(initial=0)))[order]]
+    own = order[order % 2 == 0][:_OWN_MESSAGES]
+    near = own[bears[own] | (similarity[own] >= MIN_OWN_SIMILARITY)]
+    if looks_back:
+        first = _statements(transcript, near) or _statements(transcript, own)
+    else:
+        first = _statements(transcript, near[:_OWN_STATEMENTS])[:1]
+    places = np.concatenate([np.array(first, np.intp), places[~np.isin(places, first)]])
+    for place in places.tolist():
+        if message := transcript.at(place):
+            turn = place // 2 + 1
+            yield Recollection(turn, message)
+            # "Two at most" shares nothing with a later question, yet it is what was asked for.
+            reply = transcript.at(place + 1) if message.role == "user" else None
+            if reply and len(reply.terms) <= _TERSE and _asks(message):
+                yield Recollection(turn, reply)
 
 
 def _asks(message: Message) -> bool:
     return phrases.asks(phrases.plain(message.content[-200:]))
 
 
-def _by_terms(messages: Sequence[Message], question: Message) -> tuple[_Scores, _Scores]:
+def _statements(transcript: Transcript, places: Iterable[int]) -> list[int]:
+    stating = (place for place in places if _states(transcript.at(place)))
+    return list(islice(stating, _OWN_STATEMENTS))
+
+
+def _states(message: Message | None) -> bool:
+    if not message or len(message.terms) < 2 or _asks(message):
+        return False
+    return not phrases.has("enquiry", message.content[:200]) and not is_filler(message)
+
+
+def _by_terms(transcript: Transcript, wanted: Iterable[str]) -> tuple[Scores, Scores]:
     """Each message's BM25 score, and the share of the question that it covers."""
-    bags = [message.terms for message in messages]
-    lengths = np.fromiter(map(len, bags), float, len(bags))
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / (lengths.mean() or 1))
-    wanted = question.terms.keys()
-    holders: dict[str, list[int]] = {term: [] for term in wanted}
-    for index, bag in enumerate(bags):
-        for term in wanted & bag.keys():
-            holders[term].append(index)
-    scores, covered, whole = np.zeros(len(bags)), np.zeros(len(bags)), 0.0
-    for term, found in holders.items():
+    lengths = transcript.lengths()
+    usual = lengths.sum() / transcript.messages or 1
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / usual)
+    scores, covered, whole = np.zeros(len(lengths)), np.zeros(len(lengths)), 0.0
+    for term in wanted:
+        counts = transcript.counts(term)
+        found = np.flatnonzero(counts)
         # A term that nobody used counts as a rare one, not as rarer than any.
-        rarity = math.log(1 + len(bags) / max(len(found), 1))
+        rarity = math.log(1 + transcript.messages / max(len(found), 1))
         whole += rarity
-        if found:
-            counts = np.array([bags[index][term] for index in found])
-            scores[found] += rarity * counts / (counts + damping[found])
-            covered[found] += rarity
-    return scores, covered / whole
+        scores[found] += rarity * counts[found] / (counts[found] + damping[found])
+        covered[found] += rarity
+    return scores, covered / (whole or 1)
 
 
-def _by_vectors(messages: Sequence[Message], question: Message) -> _Scores:
-    similarity = np.zeros(len(messages))
-    if not (vector := question.vector):
-        return similarity
-    alike = {
-        index: message.vector
-        for index, message in enumerate(messages)
-        if message.vector
-        and message.embedder == question.embedder
-        and len(message.vector) == len(vector)
-    }
-    if alike:
-        matrix = np.frombuffer(b"".join(alike.values()), np.float32).reshape(len(alike), -1)
-        similarity[list(alike)] = np.einsum("ij,j->i", matrix, np.frombuffer(vector, np.float32))
-    return similarity
-
-
-def _scaled(scores: _Scores) -> _Scores:
+def _scaled(scores: Scores) -> Scores:
     """The mean becomes 0 and the best 1, so that two kinds of score can be added."""
     spread = scores.max() - scores.mean()
     return np.clip((scores - scores.mean()) / spread, 0, None) if spread > 1e-9 else scores * 0

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from ragctx.memory.understanding import Understanding
 from ragctx.models.protocols import TokenCounter
-from ragctx.text import terms
+from ragctx.text import letters, terms
 
 # Below this a profile entry is kept but not used. Lower personalises sooner, and errs more.
 CONFIDENT = 0.6
@@ -57,6 +57,10 @@ class Message(_Stored, frozen=True):
         return Counter(terms(self.content))
 
     @cached_property
+    def letters(self) -> str:
+        return letters(self.content)
+
+    @cached_property
     def _sizes(self) -> dict[str, int]:
         return {}
 
@@ -78,6 +82,11 @@ class Exchange(_Stored, frozen=True):
     @property
     def messages(self) -> tuple[Message, ...]:
         return (self.question, self.reply) if self.reply else (self.question,)
+
+    @cached_property
+    def derived(self) -> dict[str, object]:
+        """Room for an index of the chat up to here. It is never stored."""
+        return {}
 
 
 class Fact(_Stored, frozen=True):
@@ -101,6 +110,10 @@ class Note(_Stored, frozen=True):
     part: Part
     text: _Text
     turn: int
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
 
 
 class Summary(_Stored, frozen=True):

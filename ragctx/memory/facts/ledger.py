@@ -1,12 +1,11 @@
 """Versions of facts: adding one, and telling which old values are no longer true."""
 
 import datetime
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ragctx.errors import InputError
-from ragctx.memory import phrases
-from ragctx.memory.facts.values import MAX_VALUE_CHARACTERS, any_of, as_value, spellings
+from ragctx.memory.facts.values import MAX_VALUE_CHARACTERS, as_value, holds_any, spellings
 from ragctx.memory.state import Change, ChatState, Fact, Message, Origin
 from ragctx.settings import Settings
 from ragctx.settings.facts import FactField
@@ -15,6 +14,13 @@ from ragctx.settings.facts import FactField
 MAX_VERSIONS = 100
 
 Schema = Mapping[str, FactField]
+
+
+class Former(NamedTuple):
+    """A value that was corrected or retracted in turn `ended`."""
+
+    ended: int
+    spellings: tuple[str, ...]
 
 
 def known_value(state: ChatState, name: str) -> str | None:
@@ -53,7 +59,7 @@ def record(
     if not old or old == value:
         return state
     stale = spellings(field, old)
-    notes = tuple(n for n in state.summary.notes if not any_of(stale).search(n.text))
+    notes = tuple(n for n in state.summary.notes if not holds_any(stale, n.text))
     if notes != state.summary.notes:
         changes = {"notes": notes, "version": state.summary.version + 1}
         state = state.model_copy(update={"summary": state.summary.model_copy(update=changes)})
@@ -99,9 +105,8 @@ def checked_value(schema: Schema, name: str, text: str) -> str:
     raise InputError(f"{text[:MAX_VALUE_CHARACTERS]!r} is not a value of {name}. {remedy}.")
 
 
-def former_values(state: ChatState, schema: Schema) -> list[tuple[int, re.Pattern[str]]]:
-    """Each corrected or retracted value: the turn that ended it, and how it may be spelled."""
-    former = []
+def former_values(state: ChatState, schema: Schema) -> list[Former]:
+    ends: dict[tuple[str, ...], int] = {}
     latest: dict[tuple[str, int], str | None] = {}
     current = state.current_facts
     for fact in state.facts:
@@ -109,10 +114,10 @@ def former_values(state: ChatState, schema: Schema) -> list[tuple[int, re.Patter
         old, latest[key] = latest.get(key), fact.value
         is_back = fact.name in current and current[fact.name].value == old
         if old and old != fact.value and not is_back:
-            former.append((fact.turn, any_of(spellings(schema.get(fact.name), old))))
-    return former
+            ends[spellings(schema.get(fact.name), old)] = fact.turn
+    return [Former(ended, words) for words, ended in ends.items()]
 
 
-def is_outdated(text: str, turn: int, former: list[tuple[int, re.Pattern[str]]]) -> bool:
+def is_outdated(text: str, turn: int, former: Sequence[Former], bare: str | None = None) -> bool:
     """Whether `text`, said in `turn`, holds one of the `former_values`."""
-    return any(turn <= ended and value.search(phrases.plain(text)) for ended, value in former)
+    return any(turn <= ended and holds_any(words, text, bare) for ended, words in former)

@@ -19,15 +19,25 @@ def corrects(wording: Wording, at: int, name: str, field: FactField) -> bool:
     clause = before + VALUE + after
     if has("addition", clause) and not has("correction", before):
         return False
-    # An enumeration's words turn up in talk of other things. A code or "I am ..." doesn't.
-    is_distinct = field.personal or not field.values or name in dict(wording.names).values()
-    if has("correction", wording.text):
-        limit = _FEW_WORDS if phrases.asks(wording.text) else 2 * _FEW_WORDS
-        return is_distinct or wording.other_words <= limit
-    if phrases.asks(clause) and not has("polite", clause):
-        return False
-    words = own_words(clause) if is_distinct else wording.other_words
     elsewhere = wording.text[: at - len(before)] + wording.text[at + 1 + len(after) :]
+    # An enumeration's words turn up in talk of other things. A code or "I am ..." doesn't.
+    is_named = name in dict(wording.names).values()
+    concedes = bool(field.values) and has("conceding", elsewhere)
+    is_distinct = field.personal or not field.values or is_named or concedes
+    is_asked = phrases.asks(clause) and not has("polite", clause)
+    if has("correction", wording.text) and (is_distinct or not is_asked):
+        limit = _FEW_WORDS if phrases.asks(wording.text) else 2 * _FEW_WORDS
+        if is_distinct or wording.other_words <= limit:
+            return True
+    if is_asked:
+        return False
+    # "It's ..." offers the value for the fact itself, so any sign of a second thought will do.
+    if has("offering", clause) and not has("addition", elsewhere):
+        if concedes or pattern("<correction>|<hesitation>").search(wording.text):
+            return True
+        if field.pattern and pattern(f"<looking_back>|<identifier>|{NAME}").search(elsewhere):
+            return True
+    words = own_words(clause) if is_distinct else wording.other_words
     # As an interjection such a word is about the message. Inside a clause it may be about anything.
     if has("hesitation", elsewhere) or pattern(r"\W*<hesitation>").match(clause):
         return words <= _FEW_WORDS

@@ -3,7 +3,7 @@
 from ragctx.memory import phrases
 from ragctx.memory.facts.ledger import Schema, expire, known_value, record
 from ragctx.memory.facts.repairs import corrects, retracts
-from ragctx.memory.facts.values import any_of, names_of, same, spellings
+from ragctx.memory.facts.values import holds_any, names_of, same, spellings
 from ragctx.memory.facts.wording import Wording
 from ragctx.memory.phrases import has, pattern
 from ragctx.memory.state import Change, ChatState, Fact, Message
@@ -79,6 +79,9 @@ def _decide(
         (at, m.value, wording.stance(at, field)) for at, m in wording.values if m.name == name
     ]
     offered = [(at, value) for at, value, stance in stances if stance in ("stated", "asked")]
+    # A doubtful value is better than none, but never replaces one.
+    if not offered and not old:
+        offered = [(at, value) for at, value, s in stances if s == "perhaps someone else's"]
     vague = {at for at, mention in wording.values if mention.vague}
     offered = [(at, value) for at, value in offered if at not in vague] or offered
     new = [(at, value) for at, value in offered if not same(value, old)]
@@ -113,7 +116,7 @@ def _was_put_to_user(state: ChatState, schema: Schema, fact: Fact) -> bool:
     reply = state.exchanges[-2].reply if len(state.exchanges) > 1 else None
     said = phrases.plain(reply.content) if reply else ""
     field = schema[fact.name]
-    if any_of(spellings(field, fact.value or "")).search(said):
+    if holds_any(spellings(field, fact.value or ""), said):
         return True
     if "?" in said:
         return names_of(fact.name, field).search(said) is not None

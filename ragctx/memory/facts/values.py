@@ -68,6 +68,19 @@ def names_of(name: str, field: FactField) -> re.Pattern[str]:
     return any_of((name.replace("_", " "), *field.aliases))
 
 
+def holds_any(words: tuple[str, ...], text: str, bare: str | None = None) -> bool:
+    """`bare` is the text's `letters`, for a caller that has them."""
+    # Trying dozens of words at each position is slow, and most texts hold none.
+    bare = letters(text) if bare is None else bare
+    likely = (word for word, core in zip(words, _as_letters(words), strict=True) if core in bare)
+    return any(any_of((word,)).search(phrases.plain(text)) for word in likely)
+
+
+@lru_cache(maxsize=512)
+def _as_letters(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(letters, words))
+
+
 @lru_cache(maxsize=512)
 def any_of(words: tuple[str, ...]) -> re.Pattern[str]:
     return phrase_pattern(map(phrases.plain, words))

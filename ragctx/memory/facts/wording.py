@@ -9,7 +9,15 @@ from ragctx.memory.facts.values import Mention, find_values, names_of
 from ragctx.memory.phrases import NAME, VALUE, has, pattern
 from ragctx.settings.facts import FactField
 
-Stance = Literal["stated", "asked", "denied", "someone else's", "supposed", "not about the user"]
+Stance = Literal[
+    "stated",
+    "asked",
+    "denied",
+    "someone else's",
+    "perhaps someone else's",
+    "supposed",
+    "not about the user",
+]
 
 # People state facts at the start or the end of a message. Between lies pasted text, which is slow
 # to read and is not their own words.
@@ -85,7 +93,7 @@ class Wording:
     def stance(self, at: int, field: FactField) -> Stance:
         before, after = self.clause(at)
         if pattern("<denial>(?: ?<link>){0,4} ?$").search(before):
-            return "someone else's" if self._is_anothers(at) else "denied"
+            return "someone else's" if self._since_another(at) else "denied"
         rest = self.sentence(at)[1]
         if pattern(f"(?: ?{NAME})? ?(?:<denial_after>|<owned_by>)").match(rest):
             return "denied"
@@ -93,18 +101,22 @@ class Wording:
         is_complaint = field.values and not field.personal
         if not is_complaint and pattern(f"(?: ?{NAME})? ?<wrong_after>").match(after):
             return "denied"
-        if self._is_anothers(at):
-            return "someone else's"
         if has("supposing", before):
             return "supposed"
+        if gap := self._since_another(at):
+            # "My son tried it on, and it's too big" is still about the user's own case.
+            is_apart = pattern(f"{_CLAUSE_END}| and ").search(gap) and not field.personal
+            is_theirs = not is_apart or has("their_own", gap + VALUE + after)
+            return "someone else's" if is_theirs else "perhaps someone else's"
         if field.personal:
             return "stated" if self._describes_user(at) else "not about the user"
         return "asked" if phrases.asks(before + VALUE + after) else "stated"
 
-    def _is_anothers(self, at: int) -> bool:
+    def _since_another(self, at: int) -> str:
+        """The text from the last person named before `at`, unless that is the user."""
         owners = pattern("(?P<other><someone_else>)|<myself>").finditer(self.text)
         earlier = [owner for owner in owners if owner.start() < at]
-        return bool(earlier and earlier[-1]["other"])
+        return self.text[earlier[-1].start() : at] if earlier and earlier[-1]["other"] else ""
 
     def _describes_user(self, at: int) -> bool:
         before, after = self.clause(at)

@@ -7,7 +7,7 @@ from ragctx.memory.remarks import preference_in
 from ragctx.memory.state import ChatState, Note, Part, Summary
 from ragctx.memory.summary.notes import take_notes
 from ragctx.settings import Settings
-from ragctx.text import letters, terms
+from ragctx.text import letters
 
 # How many notes each part keeps, most lasting part first: the order in which they survive a tight
 # budget. Every note is paid for on every turn, and recall still finds what the summary lets go.
@@ -68,6 +68,6 @@ def _replaces(note: Note, earlier: Note) -> bool:
     subject = preference_in(note.text) if note.part == "constraints" else None
     if subject and subject == preference_in(earlier.text):
         return True
-    these, those = set(terms(note.text)), set(terms(earlier.text))
-    is_alike = len(these & those) > _SAME_SUBJECT * len(these | those)
-    return is_alike or letters(note.text) == letters(earlier.text)
+    if not note.terms:
+        return letters(note.text) == letters(earlier.text)
+    return len(note.terms & earlier.terms) > _SAME_SUBJECT * len(note.terms | earlier.terms)

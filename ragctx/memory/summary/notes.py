@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ragctx.memory import phrases
 from ragctx.memory.facts.ledger import Schema, former_values, is_outdated
-from ragctx.memory.facts.values import any_of, find_values, spellings
+from ragctx.memory.facts.values import find_values, holds_any, spellings
 from ragctx.memory.phrases import has
 from ragctx.memory.remarks import is_filler, is_short_answer
 from ragctx.memory.state import ChatState, Exchange, Note, Part
@@ -36,7 +36,7 @@ def without_facts(notes: Sequence[Note], state: ChatState, schema: Schema) -> li
         said = (f for f in state.facts if f.value and f.turn == note.turn)
         return (
             is_outdated(text, note.turn, former)
-            or any(any_of(spellings(schema.get(f.name), f.value or "")).search(text) for f in said)
+            or any(holds_any(spellings(schema.get(f.name), f.value or ""), text) for f in said)
             or any(
                 f.pattern and not f.personal and find_values(n, f, text) for n, f in schema.items()
             )

@@ -43,6 +43,12 @@ def after(text):
     我不想要BK1111了
     我还没收到BK1111
     朋友的是BK9999，我的是BK1111
+    I chose it for my mum and she doesn't like it, booking BK1111.
+    My husband paid on our account, it's BK1111
+    Nothing about BK1111 has gone right
+    我妈不喜欢这个房间，预订号BK1111
+    我上次订的那单BK1111想退
+    从BK1111这单开始说吧
 """)
 def test_a_first_value_is_taken(text):
     assert chat(text, settings=SHOP).fact_values["ticket"] == "BK1111"
@@ -131,6 +137,15 @@ def test_a_first_value_is_taken(text):
     我给成别人的了，我的是BK2222
     麻烦换一下，BK2222
     应该是BK2222吧
+    I fat-fingered the number, it's BK2222
+    Let me start over: the booking is BK2222.
+    Nope, BK2222 is the one I'm cancelling
+    The one I actually want to talk about is BK2222
+    I should have written BK2222
+    要退的其实是BK2222那一单
+    预订号少打了一位，是BK2222
+    BK1111是上个月的，这次要退BK2222
+    预订号应该写BK2222
 """)
 def test_a_correction_overwrites(text):
     assert after(text) == {"ticket": "BK2222", "fault": "noisy"}
@@ -162,6 +177,11 @@ def test_a_correction_overwrites(text):
     实际上是因为房间不对才要退的
     想了想，还是房间不对的问题
     换个原因吧，房间不对
+    Actually, what bothers me is that it's the wrong room
+    I need to change the reason: they gave us the wrong room.
+    The noise is fine, it's the wrong room
+    声音倒还好，主要是房间不对
+    原因写房间不对，别写太吵了
 """)
 def test_a_correction_overwrites_an_enumeration(text):
     assert after(text) == {"ticket": "BK1111", "fault": "room"}
@@ -225,6 +245,12 @@ def test_a_correction_overwrites_an_enumeration(text):
     我要取消预订
     我觉得这个预订不错
     这个预订我不要了
+    My booking number is BK2222.
+    My landlord got BK2222 instead of what he wanted
+    My neighbour is also waiting on a refund, it's BK2222.
+    Sorry, my sister is next to me, and it's BK2222
+    No, I mean what happens when a flight is delayed?
+    不对，我是问上班迟到能不能补卡
 """)
 def test_a_passing_mention_changes_nothing(text):
     assert after(text) == {"ticket": "BK1111", "fault": "noisy"}
@@ -274,9 +300,31 @@ def test_a_passing_mention_changes_nothing(text):
     取消刚才给的预订号
     刚才那个预订号不要了
     你就当我没给过预订号
+    I'm withdrawing the booking number I gave.
+    The booking number I gave earlier is no good, I'll send another later
+    Act as if I never gave you the booking number
+    请不要记录我的预订号
+    预订号先空着吧
 """)
 def test_a_retraction_clears(text):
     assert after(text) == {"fault": "noisy"}
+
+
+@lines("""
+    My son lay down and it was too loud
+    我妈睡了一晚，太吵了
+""")
+def test_a_companions_complaint_is_the_users_own(text):
+    assert chat(text, settings=SHOP).fact_values == {"fault": "noisy"}
+
+
+@lines("""
+    My sister's room was too loud
+    My friend booked there too, and it was too loud
+    同事也住过，太吵了
+""")
+def test_someone_elses_case_sets_nothing(text):
+    assert chat(text, settings=SHOP).fact_values == {}
 
 
 @lines("""
@@ -319,6 +367,7 @@ def test_free_text_follows_the_name_of_its_field(text):
     我人在加拿大
     坐标温哥华
     我在加拿大请问年假有几天
+    Here in Canada, how much leave do I get?
 """)
 def test_the_default_schema_hears_where_the_user_works(text):
     assert chat(text).fact_values["country"] == "Canada"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ragctx.errors import InputError, ModelError
-from ragctx.memory.facts import edit_fact, is_statement
+from ragctx.memory.facts import edit_fact, is_statement, values
 from ragctx.memory.facts.ledger import MAX_VERSIONS
 from ragctx.memory.reading import read_message
 from ragctx.memory.state import ChatState, Message, now
@@ -188,3 +188,9 @@ def test_any_text_is_read_and_no_value_is_invented(messages):
 
 def test_facts_outlast_any_number_of_other_turns():
     assert chat("It's BK1111", *small_talk(40), settings=SHOP).fact_values == {"ticket": "BK1111"}
+
+
+def test_a_pattern_that_backtracks_is_given_up(monkeypatch):
+    monkeypatch.setattr(values, "_PATTERN_SECONDS", 0.01)
+    with pytest.raises(InputError, match="takes too long"):
+        chat("a" * 200, settings=settings_with({"code": {"pattern": r"(a|aa)+\1[bc]"}}))
