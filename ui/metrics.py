@@ -40,8 +40,9 @@ class Metrics:
     def count_turn(self, turn: Turn) -> None:
         trace = turn.trace
         self._turns.labels("abstained" if turn.abstained else "answered").inc()
-        times = turn.ms.stages | {"retrieval": turn.ms.retrieval, "total": turn.ms.total}
-        for stage, milliseconds in times.items():
+        retrieval, total = turn.ms.retrieval, turn.ms.total
+        wholes = {"retrieval": retrieval, "answer": total - retrieval, "total": total}
+        for stage, milliseconds in (turn.ms.stages | wholes).items():
             self._stage_time.labels(stage).observe(milliseconds / 1000)
         for stage in turn.degraded:
             self._degraded.labels(stage).inc()
