@@ -8,7 +8,7 @@ from pathlib import Path
 from ingest import limits
 from ingest.acronyms import acronyms
 from ingest.chunking import chunk
-from ingest.isolation import Parser
+from ingest.isolation import CrashError, Parser
 from ingest.planning import Job
 from ingest.report import Action
 from ingest.sections import UnreadableError
@@ -44,7 +44,7 @@ def draft(parser: Parser, job: Job) -> Draft:
         # No stamp, so that a share that failed for a moment is tried again.
         return _failed(before, "", cannot_open(error))
     except UnreadableError as error:
-        return _failed(before, file.stamp, str(error))
+        return _failed(before, "" if isinstance(error, CrashError) else file.stamp, str(error))
 
     document = replace(before, stamp=file.stamp, digest=digest, problem=reading.problem)
     if digest == before.digest:

@@ -19,6 +19,10 @@ from ragctx.errors import RagctxError
 GRACE_SECONDS = 5
 
 
+class CrashError(UnreadableError):
+    """The worker died, which may be no fault of the file: the system may have ended it."""
+
+
 class Parser:
     """Reads files one at a time, in a worker that starts on first need and after each failure."""
 
@@ -68,7 +72,7 @@ class Parser:
                 raise UnreadableError(
                     f"took over {self._seconds:g} seconds to read; split it or save a new copy"
                 ) from None
-            raise UnreadableError(
+            raise CrashError(
                 "crashed its reader, and is damaged or too large; split it or save a new copy"
             ) from None
         finally:

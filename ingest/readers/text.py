@@ -15,6 +15,8 @@ WRAP_COLUMNS = range(40, 133)
 # A line that fills this much of the paragraph's width was ended by the wrap, not by its author.
 FULL_LINE = 0.8
 
+# Left in text that was saved from a terminal.
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _UNDERLINED = re.compile(r"\A(.+)\n *(={3,}|-{3,}) *$", re.MULTILINE)
 
 
@@ -31,7 +33,7 @@ def plain_text(data: bytes) -> str:
         raise UnreadableError(
             "is binary or in a mix of encodings; save it as UTF-8, or give it its real suffix"
         ) from error
-    return visible("\n".join(text.splitlines()))
+    return visible("\n".join(_COLOUR_CODE.sub("", text).splitlines()))
 
 
 def _parts(paragraph: str) -> Iterator[Part]:

@@ -6,6 +6,7 @@ import unicodedata
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 from ragctx.errors import InputError
@@ -54,7 +55,7 @@ class Document:
 
     @property
     def root(self) -> str:
-        return PurePath(self.folder).name
+        return root_of(self.folder)
 
     @property
     def path(self) -> Path:
@@ -67,6 +68,12 @@ class StoredPassage:
     position: int
     passage: Passage
     vector: Vectors
+
+
+@lru_cache
+def root_of(folder: str) -> str:
+    """Cached, because every search asks it for each of its hits."""
+    return PurePath(folder).name
 
 
 def collection_name(given: str) -> str:

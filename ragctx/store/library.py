@@ -5,7 +5,7 @@ import os
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
 from ragctx.store import tables
 from ragctx.store.database import Database, batches
-from ragctx.store.documents import Document, Edition, StoredPassage, passage_digest
+from ragctx.store.documents import Document, Edition, StoredPassage, passage_digest, root_of
 from ragctx.store.tables import documents, passages
 
 # Rows held at once while an index is filled.
@@ -254,7 +254,7 @@ def _stored(row: Sequence[Any]) -> StoredPassage:
         page=page,
         date=date,
         collection=collection,
-        root=PurePath(folder).name,
+        root=root_of(folder),
         document=document,
     )
     return StoredPassage(id_, position, passage, np.frombuffer(vector, np.float32))

@@ -5,6 +5,7 @@ The server itself records how far it has got, so one that comes back empty or ol
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Collection
 from concurrent.futures import CancelledError
@@ -20,6 +21,8 @@ from ragctx.store.vectors import ChromaIndex, is_bloated, until_closed
 # How long a server may take to show that it is there, and then over any one request.
 _HEARTBEAT_SECONDS = 2
 _REQUEST_SECONDS = 15
+# After a failed write, such as on a full disk, trying again at once would only fill the log.
+_REST_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +49,12 @@ class VectorServer:
         self._closing = closing
         self._turn = threading.Lock()
         self._client: Any = None
+        self._resting_until = 0.0
         self._serving: tuple[_Mark, ChromaIndex] | None = None
 
     def catch_up(self) -> None:
         """Looks at the server, and writes what it lacks unless another process is doing so."""
-        self._attempt(writing=True)
+        self._attempt(writing=time.monotonic() >= self._resting_until)
 
     def is_current(self) -> bool:
         self._attempt(writing=False)
@@ -91,7 +95,11 @@ class VectorServer:
                     log.info("The Chroma server %s answers again.", self.name)
                     self.failure = None
                 if writing and not mark.is_at(edition) and edition.revision:
-                    self._write()
+                    try:
+                        self._write()
+                    except Exception:
+                        self._resting_until = time.monotonic() + _REST_SECONDS
+                        raise
             except (StoreError, CancelledError):
                 raise
             except Exception as error:
@@ -127,6 +135,7 @@ class VectorServer:
             if can_follow and not is_bloated(mark.records, library):
                 stale = library.documents_changed(mark.revision)
             else:
+                self._sweep(edition, mark)
                 generation = f"{_family(edition)}-{uuid.uuid4().hex[:8]}-"
                 mark, stale = _Mark(edition.id, generation), []
             batches = library.passages_changed(mark.revision, edition.revision)
@@ -135,10 +144,14 @@ class VectorServer:
             mark = replace(mark, revision=edition.revision, records=mark.records + added)
             self._marker(edition).modify(metadata=asdict(mark))
             self._serving = mark, index
-            for old in self._client.list_collections():
-                is_ours = old.name.startswith(f"{_family(edition)}-")
-                if is_ours and not old.name.startswith(mark.generation):
-                    self._client.delete_collection(old.name)
+            self._sweep(edition, mark)
+
+    def _sweep(self, edition: Edition, mark: _Mark) -> None:
+        """Deletes the library's earlier and unfinished generations."""
+        for old in self._client.list_collections():
+            is_in_use = mark.generation and old.name.startswith(mark.generation)
+            if old.name.startswith(f"{_family(edition)}-") and not is_in_use:
+                self._client.delete_collection(old.name)
 
     def _marker(self, edition: Edition) -> Any:
         return self._client.get_or_create_collection(_family(edition), embedding_function=None)

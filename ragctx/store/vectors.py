@@ -114,7 +114,8 @@ class ExactScan:
         for collection in collections:
             ids, matrix = self.load(edition, collection)
             if ids:
-                cosines = matrix @ vector
+                # Not `@`, which wakes BLAS threads that then spin for longer than the work takes.
+                cosines = np.einsum("ij,j->i", matrix, vector)
                 best = np.argpartition(-cosines, min(limit, len(ids) - 1))[:limit]
                 near.extend((float(cosines[row]), ids[row]) for row in best)
         return [id_ for _, id_ in heapq.nlargest(limit, near)]

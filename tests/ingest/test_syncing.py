@@ -1,10 +1,11 @@
 import os
 import shutil
+from unittest import mock
 
 import pytest
 
 from ingest import readers, walking
-from ingest.isolation import Parser
+from ingest.isolation import CrashError, Parser
 from ingest.removing import remove
 from ingest.resyncing import resync
 from ragctx.errors import InputError, SettingsError
@@ -147,6 +148,13 @@ def test_bad_files_are_named_on_every_run_and_the_rest_goes_in(shelf, monkeypatc
     old.unlink()
     report = shelf.sync()
     assert (report.removed, list(problems(report))) == (0, ["broken.pdf"])
+
+
+def test_a_file_whose_reader_was_killed_is_tried_again(shelf, monkeypatch):
+    monkeypatch.setattr(walking, "SETTLING_SECONDS", 0)
+    with mock.patch.object(Parser, "read", side_effect=CrashError("crashed its reader")):
+        assert len(shelf.sync().problems) == 2
+    assert counts(shelf.sync()) == (2, 0, 0, 0, 3)
 
 
 def test_a_dry_run_foretells_the_sync_and_changes_nothing(shelf):

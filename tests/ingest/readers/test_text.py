@@ -30,3 +30,7 @@ def test_short_lines_and_list_items_stay_apart(saved, blocks):
 
 def test_an_underlined_line_is_a_heading(saved):
     assert read(saved("a.txt", "Parking\n=======\nUse bay 4.")).title == "Parking"
+
+
+def test_a_terminals_colour_codes_are_left_out(saved, blocks):
+    assert blocks(saved("a.txt", "\x1b[1;32mUse bay 4.\x1b[0m")) == ["Use bay 4."]
