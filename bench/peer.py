@@ -64,7 +64,7 @@ def _retriever(folder: Path, model: str) -> Any:
 
 
 def _store(folder: Path) -> Any:
-    client = chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
+    client = chromadb.PersistentClient(folder, chromadb.config.Settings(anonymized_telemetry=False))
     return ChromaVectorStore(chroma_collection=client.get_or_create_collection("peer"))
 
 

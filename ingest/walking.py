@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ingest.skipping import Exclusions, is_clutter
+from ragctx.errors import InputError
 
 # Raise this when reading or chunking changes, and every file is read again on the next sync.
 READER_FORMAT = 1
@@ -40,7 +41,7 @@ class Survey:
 
 def survey(paths: Iterable[Path | str], exclude: Sequence[str], data: Path) -> Survey:
     """Finds each file once, under the outermost path that holds it. `data` is never entered."""
-    given = tuple(sorted({_resolved(Path(path).expanduser()) for path in paths}))
+    given = tuple(sorted(set(map(_resolved, paths))))
     files: dict[Path, File] = {}
     excluded: list[Path] = []
     for path in given:
@@ -51,8 +52,12 @@ def survey(paths: Iterable[Path | str], exclude: Sequence[str], data: Path) -> S
     return Survey(given, tuple(files.values()), tuple(excluded))
 
 
-def _resolved(path: Path) -> Path:
+def _resolved(given: Path | str) -> Path:
     """A link to a file keeps its own name, which is the one that people will look for."""
+    if given == "":
+        # From a shell variable that isn't set. As a Path it would mean the current folder.
+        raise InputError("A path is empty. Name a file or folder, or . for the current one.")
+    path = Path(given).expanduser()
     if os.path.isfile(path):  # noqa: PTH113
         return Path(os.path.realpath(path.parent), path.name)
     return Path(os.path.realpath(path))

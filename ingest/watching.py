@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def watched(
-    sync: Callable[[], Report], paths: Sequence[Path], exclude: Sequence[str], data: Path | None
+    sync: Callable[[], Report], paths: Sequence[str], exclude: Sequence[str], data: Path | None
 ) -> Iterator[Report]:
     """The first report, and then each that has news. Only the first sync's failure ends it.
 

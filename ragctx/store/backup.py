@@ -31,12 +31,13 @@ from ragctx.text import decode
 _COMPRESSION = 1
 
 
-def back_up(folder: Path, store: StoreSettings, target: Path, settings: Path | None) -> Path:
-    """Writes the file `target`, or a dated file in it if it is a folder, and returns that file."""
+def back_up(folder: Path, store: StoreSettings, to: Path | str, settings: Path | None) -> Path:
+    """Writes the file `to`, or a dated file in it if it is a folder, and returns that file."""
+    target = Path(to)
     with _writing(target), closing(open_database(folder, store)) as database:
         if is_empty(database):
             raise InputError(f"There is no library in {database.name}. Check --data.")
-        if target.is_dir():
+        if target.is_dir() or str(to).endswith(("/", os.sep)):
             target = _dated(target, "ragctx", ".zip")
         elif target.exists() and not _is_backup(target):
             raise InputError(f"{target} exists and is not a backup. Choose another name.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol, TypeVarTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
@@ -12,6 +12,8 @@ from ragctx.errors import StoreError
 from ragctx.store import migrations
 from ragctx.store.postgres import Postgres
 from ragctx.store.sqlite import SQLite
+
+Columns = TypeVarTuple("Columns")
 
 metadata = sa.MetaData()
 Json = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
@@ -113,8 +115,8 @@ class Database:
 
 
 def batches(
-    connection: sa.Connection, query: sa.Select[Any], size: int
-) -> Iterator[Sequence[sa.Row[Any]]]:
+    connection: sa.Connection, query: sa.Select[*Columns], size: int
+) -> Iterator[Sequence[sa.Row[*Columns]]]:
     """A result too large to hold, which PostgreSQL's driver would otherwise fetch whole."""
     with connection.execute(query, execution_options={"yield_per": size}) as result:
         yield from result.partitions(size)

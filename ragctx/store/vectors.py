@@ -45,9 +45,9 @@ class ChromaIndex:
 
     @staticmethod
     def client_settings() -> Any:
-        import chromadb
+        from chromadb.config import Settings
 
-        return chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+        return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
 
     def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> int:
         """Drops the `stale` documents, adds the passages, and says how many those were."""

@@ -22,7 +22,7 @@ Where = Annotated[str | None, typer.Option(metavar="NAME", help="The collection 
 
 @commands.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Files and folders.", readable=False)],
+    paths: Annotated[list[str], typer.Argument(help="Files and folders.")],
     collection: Annotated[str, typer.Option(metavar="NAME", help="Where they go.")] = "default",
     exclude: Annotated[
         list[str] | None,

@@ -34,7 +34,7 @@ def reindex(
 
 @commands.command()
 def backup(
-    target: Annotated[Path, typer.Argument(help="A .zip file, or a folder to put a dated one in.")],
+    target: Annotated[str, typer.Argument(help="A .zip file, or a folder to put a dated one in.")],
     data: Data = None,
     config: Config = None,
 ) -> None:

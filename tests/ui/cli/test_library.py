@@ -60,6 +60,11 @@ def test_ingest_counts_and_names_problems_and_status_keeps_them(shelf, ragctx):
     )
 
 
+def test_an_empty_path_is_not_taken_for_the_current_folder(shelf, ragctx, monkeypatch):
+    monkeypatch.chdir(shelf.docs)
+    assert "path is empty" in ragctx("ingest", "", status=2)
+
+
 def test_show_prints_the_passages_in_order_or_lists_the_candidates(shelf, ragctx):
     shown = ragctx("show", "hr/leave.md", "--json")
     assert [passage["heading"] for passage in shown] == ["Leave > Rule 1", "Leave > Rule 2"]
@@ -99,12 +104,13 @@ def test_a_backup_opens_elsewhere_with_its_settings_but_not_its_servers(shelf, r
     (shelf.data / "ragctx.toml").write_text(f'{settings}[Store]\nredis_url = "redis://127.0.0.1:1"')
     (shelf.data / "uploads/hr").mkdir(parents=True)
     (shelf.data / "uploads/hr/pay.md").write_text("Uploaded.")
-    ragctx("backup", tmp_path / "backups/one.zip")
-    assert (tmp_path / "backups/one.zip").stat().st_mode & 0o077 == 0
+    ragctx("backup", f"{tmp_path}/backups/")
+    (file,) = tmp_path.glob("backups/ragctx-*.zip")
+    assert file.stat().st_mode & 0o077 == 0
 
     elsewhere = Shelf(tmp_path / "elsewhere")
     with no_model():
-        ragctx("restore", tmp_path / "backups/one.zip", data=elsewhere.data)
+        ragctx("restore", file, data=elsewhere.data)
     assert elsewhere.contents() == shelf.contents()
     assert (elsewhere.data / "ragctx.toml").read_text() == settings
     assert (elsewhere.data / "uploads/hr/pay.md").read_text() == "Uploaded."
