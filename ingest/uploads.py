@@ -15,7 +15,7 @@ from ragctx.errors import InputError
 from ragctx.settings import Settings
 from ragctx.store.documents import Document, collection_name
 from ragctx.store.faults import unwritable
-from ragctx.store.folder import Store
+from ragctx.store.folder import UPLOADS_FOLDER, Store
 
 # What file systems allow.
 _NAME_BYTES = 255
@@ -60,7 +60,7 @@ def delete_document(store: Store, document: Document) -> None:
 
 def _home(collection: str) -> Path:
     """A collection's name need not be a folder's. The last part is what passages show as root."""
-    return Path("uploads", hashlib.sha256(collection.encode()).hexdigest()[:16], "uploads")
+    return Path(UPLOADS_FOLDER, hashlib.sha256(collection.encode()).hexdigest()[:16], "uploads")
 
 
 def _is_upload(document: Document) -> bool:

@@ -6,11 +6,20 @@ from pathlib import Path
 import platformdirs
 
 from ingest.syncing import sync
-from ragctx.evaluation.conversations import read_conversations
-from ragctx.insights.examples import EXAMPLES
 from ragctx.settings import Settings
 from ragctx.text import Language
 from ui.site import Sample
+
+# For the first screen.
+_QUESTIONS: dict[Language, tuple[str, ...]] = {
+    "en": (
+        "How much annual leave do I get?",
+        "How do I claim expenses?",
+        "Can I work from home?",
+        "What if my laptop is stolen?",
+    ),
+    "zh": ("年假有几天？", "费用怎么报销？", "可以在家办公吗？", "出差住宿标准是多少？"),
+}
 
 
 def demo_folder(data: Path | None, language: Language) -> Path:
@@ -22,15 +31,7 @@ def demo_folder(data: Path | None, language: Language) -> Path:
 def prepare(folder: Path, language: Language, settings: Settings) -> Sample:
     corpus = _corpus() / language
     sync([corpus / "docs"], folder, settings, collection="handbook")
-    file = corpus / "conversations.jsonl"
-    openings = [conversation.turns[0] for conversation in read_conversations(file)]
-    # One for each document, so that they show the handbook's range.
-    by_source: dict[str, str] = {}
-    for turn in openings:
-        if turn.evidence:
-            by_source.setdefault(turn.evidence[0].source, turn.question)
-    first, *others = by_source.values()
-    return Sample([first, *sorted(others, key=len)][:EXAMPLES], file)
+    return Sample(_QUESTIONS[language], corpus / "conversations.jsonl")
 
 
 def _corpus() -> Path:

@@ -8,7 +8,7 @@ from ragctx.store.database import Database
 from ragctx.store.tables import documents, passages
 from ragctx.text import language_of, load_words
 
-EXAMPLES = 4
+_EXAMPLES = 4
 # Longer ones don't fit on a button.
 _CHARACTERS = range(3, 71)
 # Of each kind of candidate. More costs time on the first screen of a large library.
@@ -30,4 +30,4 @@ def example_questions(database: Database, collections: Collection[str]) -> list[
     questions = [heading.rsplit(" > ", 1)[-1] for heading in headings]
     for title in filter(None, titles):
         questions.append(load_words(__package__)[language_of(title)]["example"].format(title=title))
-    return [q for q in dict.fromkeys(questions) if len(q) in _CHARACTERS][:EXAMPLES]
+    return [q for q in dict.fromkeys(questions) if len(q) in _CHARACTERS][:_EXAMPLES]

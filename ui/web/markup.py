@@ -28,13 +28,7 @@ Cite = Callable[[int], Markup | None]
 
 def prose(text: str, cite: Cite = lambda _: None, marked: Iterable[str] = ()) -> Markup:
     """`marked` are the sentences to highlight."""
-    spans = [
-        (start, start + len(part))
-        for sentence in marked
-        for part in ([sentence] if sentence in text else sentence.splitlines())
-        if (start := text.find(part)) >= 0
-    ]
-    return _Text(text, cite, spans).blocks()
+    return _Text(text, cite, _stretches(text, marked)).blocks()
 
 
 def layered(content: str, spans: Sequence[Span]) -> Markup:
@@ -110,6 +104,19 @@ class _Text:
             piece = escape(self.text[left:right])
             is_marked = piece.strip() and any(a <= left and right <= b for a, b in self.marked)
             yield _within("mark", [piece]) if is_marked else piece
+
+
+def _stretches(text: str, sentences: Iterable[str]) -> list[tuple[int, int]]:
+    """Where the sentences stand in the text. Neighbours make one stretch."""
+    parts = (part for each in sentences for part in ([each] if each in text else each.splitlines()))
+    stretches: list[tuple[int, int]] = []
+    for start, size in sorted((text.find(part), len(part)) for part in parts if part in text):
+        if stretches and not text[stretches[-1][1] : start].strip():
+            first, last = stretches.pop()
+            stretches.append((first, max(last, start + size)))
+        else:
+            stretches.append((start, start + size))
+    return stretches
 
 
 def _kind(line: re.Match[str]) -> str:

@@ -53,7 +53,7 @@ window.ragctx = (() => {
     waiting.shift();
     if (waiting.length) return sendNext();
     document.body.toggleAttribute("data-busy", false);
-    if (succeeded && one("[data-poll]")) poll = setTimeout(act, POLL_MS, "show", {}, { quiet: true });
+    if (succeeded && one("[data-poll]")) poll = setTimeout(act, POLL_MS, "show", {}, { quiet: true, polls: true });
   }
 
   // Without an outcome of its own, the request never reached its handler.
@@ -75,7 +75,9 @@ window.ragctx = (() => {
     const isNewView = viewOf(before) !== viewOf(place);
     if (sent.ends) one("#spoken").textContent = one("#main .turn:last-child .answer")?.textContent ?? "";
     if (isNewView) one("#scroller").scrollTop = one("#main .thread") ? 1e9 : 0;
-    else if (sent.follow) one("#main .turn:last-child")?.scrollIntoView({ block: "start" });
+    // An answer that came whole is read from its start, and one that streamed has been read.
+    else if (sent.follow) one("#main .turn:last-child")?.scrollIntoView({ block: sent.follow });
+    else if (sent.polls && !one("[data-poll]")) one("#result")?.scrollIntoView({ behavior: "smooth" });
     if (sent.quiet || sent.ends) return;
     resetFields(isNewView, sent.action === "edit_draft");
     if (sent.action !== "show" || before !== place) document.body.toggleAttribute("data-menu-open", false);
@@ -95,7 +97,11 @@ window.ragctx = (() => {
 
   function moveFocus(isNewView) {
     const panel = one(".panel");
-    if (one("[data-focus]")) return one("[data-focus]").select();
+    const field = one("[data-focus]");
+    if (field) {
+      field.form.scrollIntoView({ block: "nearest" });
+      return field.select();
+    }
     if (panel) {
       if (!panel.contains(document.activeElement)) opener = document.activeElement;
       panel.querySelector(".body").scrollTop = 0;
@@ -111,6 +117,7 @@ window.ragctx = (() => {
     if (asking || !question.trim()) return false;
     asking = { id: ++lastId, question, chat: chatOf(place) };
     toast("");
+    if (hasKeyboard) box().focus();
     showAsking();
     one("#scroller").scrollTop = 1e9;
     trigger("submit", { id: asking.id, place, question, retry });
@@ -125,7 +132,8 @@ window.ragctx = (() => {
   function finishAsking(isAnswered) {
     asking.isOver = true;
     if (!isAnswered && !box().value) box().value = asking.question;
-    act("show", {}, { ends: true, follow: asking.chat === viewOf(place) && !asking.hasScrolledAway });
+    const isFollowing = asking.chat === viewOf(place) && !asking.hasScrolledAway;
+    act("show", {}, { ends: true, follow: isFollowing && (one("#live .answer") ? "end" : "start") });
   }
 
   function showAsking() {

@@ -1,0 +1,101 @@
+"""What the screens do, where a browser would add nothing to the test."""
+
+import json
+
+import pytest
+
+from tests.ui.web.visiting import LEAVE
+
+
+def conversations(count):
+    turn = {"question": LEAVE, "evidence": [{"source": "leave.md", "quote": "25 days"}]}
+    return "".join(json.dumps({"turns": [turn]}) + "\n" for _ in range(count)).encode()
+
+
+def test_a_blank_or_oversized_question_gets_a_message_and_stores_nothing(server):
+    caller = server.caller()
+    assert "blank" in caller.ask(" ").error
+    assert "the limit is 20,000" in caller.ask("why " * 6000).error
+    assert server.site.runtime.chats.list(caller.name) == []
+
+
+def test_a_failed_model_and_a_missed_deadline_are_told_in_plain_words(server, llm):
+    llm.finish = None
+    assert "The language model gave no full answer" in server.caller().ask(LEAVE).html
+
+    server.configure(retrieval={"timeout_ms": 1})
+    late = server.caller().ask(LEAVE).html
+
+    assert "timed out" in late
+    assert "Not found in the handbook" not in late
+
+
+def test_an_api_key_never_reaches_the_browser_or_another_server(server, monkeypatch):
+    monkeypatch.setenv("RAGCTX_CONTEXT__WINDOW", "3000")
+    server.configure(llm={"api_key": "sk-secret"})
+    admin = server.caller("admin")
+
+    html = admin.show("screen=tuning").html
+
+    assert "An API key is set" in html
+    assert "sk-secret" not in html + admin.http.get("/").text
+    assert "Fixed by RAGCTX_CONTEXT__WINDOW" in html
+    for key in ("llm.base_url", "context.window"):
+        assert "is fixed by" in admin.act("edit_draft", **{key: server.url}).error
+
+
+def test_a_suggestion_says_when_there_are_too_few_and_can_become_the_draft(server):
+    admin = server.caller("admin")
+    admin.upload("few.jsonl", conversations(2), "conversations")
+
+    admin.act("suggest_settings", file="few.jsonl", max_tokens="", max_ms="")
+    html = admin.finished("screen=measure")
+    assert "Keep the current settings" in html
+    assert "Too few to tell" in html
+
+    admin.act("suggest_settings", file="few.jsonl", max_tokens="10")
+    assert "keep within your limits" in admin.finished("screen=measure")
+    assert "Changes in your draft" in admin.act("adopt_suggestion").html
+    assert server.site.file.current.context.window == 4096
+
+
+def test_a_search_can_be_cancelled(server):
+    admin = server.caller("admin")
+    admin.upload("many.jsonl", conversations(2000), "conversations")
+    assert "data-poll" in admin.act("suggest_settings", "screen=measure", file="many.jsonl").html
+
+    admin.act("cancel", kind="measure")
+
+    assert "Cancelled." in admin.finished("screen=measure")
+    admin.act("delete_conversations", file="many.jsonl")
+    assert "many.jsonl" not in admin.show("screen=measure").html
+
+
+def test_a_wrong_upload_is_named_with_its_cause(server):
+    admin = server.caller("admin")
+    assert admin.upload("ours.jsonl", b"{oops", "conversations").text.startswith(
+        "ours.jsonl, line 1"
+    )
+    assert "save it as .docx" in admin.upload("old.doc", b"text").text
+
+
+def test_an_uploaded_page_is_downloaded_and_never_shown_as_this_sites(server):
+    admin = server.caller("admin")
+    page = b"<h1>Badges</h1><p>Wear your badge.</p><script>alert(1)</script>"
+    assert admin.upload("badges.html", page).status_code == 204
+    document = server.document("badges.html")
+
+    sent = admin.http.get(f"/files/original?document={document.id}")
+
+    assert sent.content == page
+    assert sent.headers["content-type"] == "application/octet-stream"
+    assert sent.headers["content-disposition"].startswith("attachment")
+    document.path.unlink()
+    document.path.symlink_to(server.site.file.path)
+    assert "no longer where" in admin.http.get(f"/files/original?document={document.id}").text
+    assert admin.act("remove_document", document=document.id).error is None
+
+
+@pytest.mark.parametrize("place", ["turn=-1", "screen=nowhere", "panel=source&turn=9", "find=%00"])
+def test_a_mistyped_address_leads_to_a_chat(server, place):
+    assert "Ask the handbook" in server.caller().show(place).html
