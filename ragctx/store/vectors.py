@@ -15,7 +15,8 @@ from ragctx.store.documents import Edition, StoredPassage
 from ragctx.store.library import Library
 
 # Neighbours kept while building and searching the graph: more is slower and misses fewer.
-_GRAPH: Any = {"hnsw": {"space": "cosine", "ef_construction": 100, "ef_search": 100}}
+# Chroma's own 100 for searching misses a tenth of the nearest at 100,000 passages.
+_GRAPH: Any = {"hnsw": {"space": "cosine", "ef_construction": 100, "ef_search": 800}}
 _DOCUMENTS_PER_DELETE = 500
 # Chroma never frees a deleted record. It is built anew when the dead outnumber the living by this
 # many, which bounds its size at the price of one rebuild for each library's worth of changes.
@@ -47,7 +48,7 @@ class ChromaIndex:
     def client_settings() -> Any:
         from chromadb.config import Settings
 
-        return Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+        return Settings(anonymized_telemetry=False, _env_file=None)
 
     def update(self, stale: Sequence[int], batches: Iterable[Sequence[StoredPassage]]) -> int:
         """Drops the `stale` documents, adds the passages, and says how many those were."""
