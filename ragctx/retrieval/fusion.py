@@ -45,8 +45,8 @@ class Evidence:
     cosine: Scores
 
     def scaled(self) -> Scores:
-        """From 0 to 2, where the two kinds of score count the same."""
-        return _unit(self.keyword) + _unit(self.cosine)
+        """From 0 to 2. Squared, so that leading by one kind of score beats middling by both."""
+        return _unit(self.keyword) ** 2 + _unit(self.cosine) ** 2
 
 
 def fuse(

@@ -1,6 +1,7 @@
 """The cross-encoder's second opinion on the leading candidates."""
 
 from collections.abc import Mapping, Sequence
+from statistics import pstdev
 
 from ragctx.retrieval.fusion import Candidate, best_first
 from ragctx.retrieval.query import Query
@@ -8,11 +9,14 @@ from ragctx.text import clip, searched_by, sentences
 
 # The reranker is the slow stage, and its time grows with both of these. Reading the best window
 # of more passages is both quicker and more often right than reading fewer whole.
-CANDIDATES = 20
+CANDIDATES = 24
 _WINDOW_BYTES = 400
 _HEADING_BYTES = 150
-# What a logit is worth in fused score. The reranker knows little of the topic, so it only advises.
-_LOGIT_WEIGHT = 0.1
+# What a standard deviation of the logits is worth in fused score, whatever the model's scale.
+# The reranker knows little of the topic, so it only advises.
+_WEIGHT = 0.3
+# Logits this close together are no opinion, and must not be blown up into one.
+_LEAST_SPREAD = 0.3
 
 
 def question_for(query: Query) -> str:
@@ -44,9 +48,11 @@ def window(candidate: Candidate, weights: Mapping[str, float]) -> str:
 
 def reorder(candidates: Sequence[Candidate], logits: Sequence[float]) -> list[Candidate]:
     """Reorders those that have a logit, which are fewer if time ran out, ahead of the rest."""
-    floor = min(logits, default=0.0)
+    if not logits:
+        return list(candidates)
+    floor, worth = min(logits), _WEIGHT / max(pstdev(logits), _LEAST_SPREAD)
     scored = [
-        candidate.moved("rerank", _LOGIT_WEIGHT * (logit - floor), shown=logit)
+        candidate.moved("rerank", worth * (logit - floor), shown=logit)
         for candidate, logit in zip(candidates, logits, strict=False)
     ]
     return [*best_first(scored), *candidates[len(scored) :]]

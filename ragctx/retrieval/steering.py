@@ -13,7 +13,7 @@ from ragctx.settings.facts import FactField
 from ragctx.text import phrase_pattern
 
 # Fused scores run to about 3. These settle a choice between like passages, and no more.
-_FOR_THE_ASKER = 0.25
+_FOR_THE_ASKER = 0.1
 _FOR_SOMEBODY_ELSE = -0.6
 _SUPERSEDED = -0.4
 _SUITS_THE_INTENT = 0.08
