@@ -18,7 +18,7 @@ from time import perf_counter
 from typing import Any
 from unittest.mock import patch
 
-from ingest import sync
+import ingest
 from ragctx.assistant import finish_turn
 from ragctx.chats import ChatKey
 from ragctx.context.assembly import Context, assemble
@@ -54,7 +54,7 @@ def questions() -> Iterator[str]:
 
 def speed(data: Path) -> dict[str, Any]:
     settings = changed(Settings(), {"retrieval": {"rerank": False, "timeout_ms": 10_000}})
-    sync([CORPUS / "docs"], data=data, settings=settings)
+    ingest.sync(CORPUS / "docs", data, settings)
     assemblies: list[float] = []
 
     def timed_assemble(*arguments: Any, **options: Any) -> Context:
@@ -105,7 +105,7 @@ def quality(evalsets: Path, data: Path) -> Iterator[dict[str, Any]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("evalsets", nargs="?", type=Path, help="holds facts/ and locomo/")
     evalsets = parser.parse_args().evalsets
     with tempfile.TemporaryDirectory(prefix="ragctx-bench-") as folder:

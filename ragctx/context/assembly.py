@@ -65,9 +65,9 @@ def assemble(
     history.add_earlier_chats(draft, state)
     if chosen.recalls:
         history.add_summary(draft, state, settings.facts, whole=chosen.summarises)
-        history.add_topic(draft, state, settings.facts)
         older_tokens = history_tokens - history.cost(Transcript(window), draft)
         history.add_recalled(draft, state, settings.facts, earlier, older_tokens)
+        history.add_topic(draft, state, settings.facts)
 
     # The pieces' counts may not add up to the count of their join, so the result is measured.
     while True:

@@ -69,11 +69,12 @@ def add_summary(draft: Draft, state: ChatState, schema: Schema, whole: bool) -> 
 
 
 def add_topic(draft: Draft, state: ChatState, schema: Schema) -> None:
-    """Says what the current topic is, once the recent turns no longer do."""
+    """Says what the current topic is, unless the recent turns or the recalled ones do."""
     topic = state.exchanges[-1].understanding.topic
     # Topics are numbered as they open, so none opens before the turn of its number.
     opening = next(_turns_of(topic, state.exchanges[topic - 1 : -1]), None)
-    if not opening or opening.number in _shown_turns(draft):
+    recalled = {piece.turn for piece in draft.layers["recalled"] if piece.role == "user"}
+    if not opening or opening.number in _shown_turns(draft) | recalled:
         return
     number, question = opening.number, shorten(opening.question.content)
     if not is_outdated(question, number, former_values(state, schema)):

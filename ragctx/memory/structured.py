@@ -1,7 +1,7 @@
 """Ask a model for JSON of a known shape."""
 
 import logging
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,9 +15,17 @@ _RETRY = "That was not the JSON object asked for ({problem}). Reply with that ob
 logger = logging.getLogger(__name__)
 
 
+class Task(NamedTuple):
+    """A small model follows the worked example far better than the instruction."""
+
+    instruction: str
+    example: str
+    solution: str
+
+
 def ask_json(
     model: ChatModel,
-    instruction: str,
+    task: Task,
     text: str,
     shape: TypeAdapter[Shape],
     *,
@@ -26,7 +34,9 @@ def ask_json(
 ) -> Shape | None:
     """The model's answer, after one retry if it is malformed. None if it fails."""
     messages = [
-        PromptMessage(role="system", content=instruction),
+        PromptMessage(role="system", content=task.instruction),
+        PromptMessage(role="user", content=task.example),
+        PromptMessage(role="assistant", content=task.solution),
         PromptMessage(role="user", content=text),
     ]
     for _ in range(2):

@@ -13,9 +13,10 @@ from ragctx.store.chat_cache import ChatCache
 from ragctx.store.chat_tables import turns
 from ragctx.store.chats import Row
 
-# Exchanges kept in memory over all chats, at about 10 kB each. A chat that isn't among them is read
-# from Redis or SQL again on its next turn.
-CACHED_EXCHANGES = 20_000
+# What a process keeps in memory: the latest chats, as far as their exchanges fit, at about 15 kB
+# each. Another chat is read from Redis or SQL again on its next turn, at about 1 ms an exchange.
+CACHED_CHATS = 128
+CACHED_EXCHANGES = 10_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class States:
             if known:
                 self._known[chat] = known
                 self._size += len(known.exchanges) + 1
-            while self._size > CACHED_EXCHANGES and len(self._known) > 1:
+            while len(self._known) > (1 if self._size > CACHED_EXCHANGES else CACHED_CHATS):
                 self._size -= len(self._known.popitem(last=False)[1].exchanges) + 1
 
 

@@ -7,7 +7,7 @@ from ragctx.memory.facts.ledger import Schema, known_value, record
 from ragctx.memory.facts.values import as_value
 from ragctx.memory.facts.wording import EDGE_CHARACTERS
 from ragctx.memory.state import ChatState
-from ragctx.memory.structured import ask_json
+from ragctx.memory.structured import Task, ask_json
 from ragctx.models.protocols import ChatModel
 from ragctx.settings.facts import FactField
 from ragctx.text import letters
@@ -15,12 +15,24 @@ from ragctx.text import letters
 # The answer waits for this call. Longer suits slow servers, and delays every turn on a stalled one.
 _TIMEOUT_S = 10
 _REPLY_TOKENS = 300
-_INSTRUCTION = """\
-Read the user's message and fill in these fields about the user's own case:
-{fields}
-Reply with one JSON object that has each field's name as a key. For a field that the message \
-states, give {{"value": "...", "quote": "the exact words that state it"}}. For any other field, \
-give null. Never guess."""
+# A longer list of values is left out where the fact describes the user: a model knows what a
+# country is, and the value that it gives is checked all the same.
+_LONGEST_HINT = 130
+_FORM = "Fields:\n{fields}\nMessage: {text}"
+_TASK = Task(
+    instruction="""\
+Fill in the fields from the message, about the user's own case. Reply with one JSON object that \
+has each field's name as a key. For a field that the message states, give its value and the exact \
+words that state it. For any other field, give null. Never guess.""",
+    example=_FORM.format(
+        fields="- seat: where the user sits (like \\d+[A-F])\n"
+        "- meal: what the user eats (one of: meat, fish, vegan)\n"
+        "- pet: the user's animal",
+        text="Nothing from an animal for me, please. When do we land?",
+    ),
+    solution='{"seat": null, "meal": {"value": "vegan", "quote": "Nothing from an animal"}, '
+    '"pet": null}',
+)
 
 
 class _Finding(BaseModel, coerce_numbers_to_str=True):
@@ -37,13 +49,15 @@ def refine(state: ChatState, schema: Schema, model: ChatModel) -> ChatState:
     decided = {fact.name for fact in state.facts if fact.message_id == message.id}
     decided |= {note.partition(" = ")[0] for note in state.ignored}
     empty = {n: f for n, f in schema.items() if n not in decided and not known_value(state, n)}
+    # The answer waits for the model, so it isn't asked who the user is when they haven't said "I".
+    if not phrases.has("about_me", message.content):
+        empty = {name: field for name, field in empty.items() if not field.personal}
     if not empty or not phrases.substance(message.content):
         return state
     fields = "\n".join(_describe(name, field) for name, field in empty.items())
-    instruction, text = _INSTRUCTION.format(fields=fields), message.content[: 2 * EDGE_CHARACTERS]
-    findings = ask_json(
-        model, instruction, text, _FINDINGS, limit=_REPLY_TOKENS, timeout_s=_TIMEOUT_S
-    )
+    text = message.content[: 2 * EDGE_CHARACTERS]
+    form = _FORM.format(fields=fields, text=text)
+    findings = ask_json(model, _TASK, form, _FINDINGS, limit=_REPLY_TOKENS, timeout_s=_TIMEOUT_S)
     for name, finding in (findings or {}).items():
         if name in empty and finding and (value := _supported(finding, empty[name], text)):
             state = record(state, schema, name, value, "stated", message, "model")
@@ -51,9 +65,10 @@ def refine(state: ChatState, schema: Schema, model: ChatModel) -> ChatState:
 
 
 def _describe(name: str, field: FactField) -> str:
-    if field.values:
-        return f"- {name}: {field.description} (one of: {', '.join(field.values)})"
-    return f"- {name}: {field.description}" + (f" (like {field.pattern})" if field.pattern else "")
+    hint = f"one of: {', '.join(field.values)}" if field.values else f"like {field.pattern}"
+    is_long = field.personal and len(hint) > _LONGEST_HINT
+    is_shown = (field.values or field.pattern) and not is_long
+    return f"- {name}: {field.description}" + (f" ({hint})" if is_shown else "")
 
 
 def _supported(finding: _Finding, field: FactField, text: str) -> str | None:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter
 
 from ragctx.memory import phrases
 from ragctx.memory.state import ChatState, Exchange, Note, Part
-from ragctx.memory.structured import ask_json
+from ragctx.memory.structured import Task, ask_json
 from ragctx.memory.summary.merging import merge
 from ragctx.memory.summary.notes import shorten, without_facts
 from ragctx.models.protocols import ChatModel
@@ -30,6 +30,18 @@ with these keys, each a list of at most three short sentences:
 "open": questions that were not
 "conclusion": the latest conclusion
 Use only what the turns say, in their words where you can. Leave a list empty rather than guess."""
+_TASK = Task(
+    _INSTRUCTION,
+    example="""\
+user: Hi, I need to repaint my shed. It is made of cedar, and please never suggest oil paint.
+assistant: Use an acrylic stain, in two coats.
+user: What does a tin cost?
+assistant: I don't know.""",
+    solution="""\
+{"goal": ["Repaint the shed"], "confirmed": ["The shed is made of cedar"], \
+"constraints": ["Never suggest oil paint"], "done": [], "open": ["What does a tin cost?"], \
+"conclusion": ["Use an acrylic stain, in two coats"]}""",
+)
 
 _Lines = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])]
 _PARTS = TypeAdapter(Annotated[dict[Part, _Lines], Field(min_length=1)])
@@ -50,9 +62,7 @@ def write_notes(batch: Sequence[Exchange], model: ChatModel, settings: Settings)
         for message in exchange.messages
     )
     timeout_s = settings.llm.timeout_s
-    parts = ask_json(
-        model, _INSTRUCTION, transcript, _PARTS, limit=_REPLY_TOKENS, timeout_s=timeout_s
-    )
+    parts = ask_json(model, _TASK, transcript, _PARTS, limit=_REPLY_TOKENS, timeout_s=timeout_s)
     return [
         Note(part=part, text=shorten(line), turn=turn)
         for part, lines in (parts or {}).items()
@@ -66,7 +76,9 @@ def adopt(
 ) -> ChatState:
     """Puts the model's notes in place of the extractive ones of the same part and turn."""
     summary = state.summary.model_copy(update={"reviewed": batch[-1].number})
-    if notes := without_facts(notes, state, settings.facts):
+    # A model may file a sentence under another part than the rules did, and so say it twice.
+    said = {note.terms for note in summary.notes}
+    if notes := without_facts([n for n in notes if n.terms not in said], state, settings.facts):
         rewritten = {(note.part, note.turn) for note in notes}
         kept = [note for note in summary.notes if (note.part, note.turn) not in rewritten]
         changes = {"notes": merge(kept, notes), "version": summary.version + 1}

@@ -137,9 +137,10 @@ def test_the_cache_follows_another_processes_undo_and_delete(chats, database):
     assert questions(chats) == ["Five?"]
 
 
-def test_the_cache_is_bounded(chats, monkeypatch):
-    monkeypatch.setattr(chat_states, "CACHED_EXCHANGES", 6)
-    keys = [ChatKey("ana", str(n)) for n in range(10)]
+@pytest.mark.parametrize("bound", [("CACHED_EXCHANGES", 6), ("CACHED_CHATS", 2)])
+def test_the_cache_is_bounded(chats, monkeypatch, bound):
+    monkeypatch.setattr(chat_states, *bound)
+    keys = [ChatKey("ana", str(n)) for n in range(4)]
     for key in keys:
         say(chats, "One?", "Two?", key=key)
     assert all(questions(chats, key) == ["One?", "Two?"] for key in keys)

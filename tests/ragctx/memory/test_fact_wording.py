@@ -385,6 +385,8 @@ def test_the_default_schema_hears_where_the_user_works(text):
     I'm hiring an intern
     I'm the manager of an intern
     I'm not a contractor
+    I am not from the United States
+    How can I become a contractor?
     My manager is in Germany.
     What if I'm part-time?
     If I move to Germany, what changes?
@@ -420,6 +422,8 @@ def test_talk_of_a_place_or_a_role_is_not_the_users_situation(text):
     [
         ("I'm a part-timer in sales", {"employment": "part-time", "department": "sales"}),
         ("I work in IT", {"department": "information technology"}),
+        ("I work in Bristol", {"office": "Bristol", "country": "United Kingdom"}),
+        ("I'm 0.75 FTE", {}),
         ("I'm a GS-13", {"grade": "GS-13"}),
         ("My grade is 7", {"grade": "7"}),
         (

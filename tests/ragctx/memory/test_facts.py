@@ -170,6 +170,12 @@ def test_malformed_json_gets_one_retry():
     assert (state.fact_values, len(model.calls)) == ({}, 2)
 
 
+def test_no_model_is_asked_about_a_user_who_says_nothing_of_themselves():
+    model = ScriptedModel()
+    read_message(ChatState(), Message(role="user", content="When is payday?"), model=model)
+    assert model.calls == []
+
+
 def test_a_failing_model_does_not_fail_the_turn():
     state, _ = refined("BK1111 was a misery", ModelError("down"))
     assert state.fact_values == {"ticket": "BK1111"}

@@ -109,6 +109,11 @@ def test_a_statement_that_the_turns_do_not_support_is_dropped(part, claim):
     assert notes(rewritten(json.dumps({part: [claim]}))) == notes(chat(*TRIP))
 
 
+def test_a_note_is_not_repeated_under_another_part():
+    state = rewritten(json.dumps({"confirmed": ["It must not cost over 900 euros"]}))
+    assert notes(state) == notes(chat(*TRIP))
+
+
 @pytest.mark.parametrize("replies", [[ModelError("down")], ["no", '{"mood": ["fine"]}']])
 def test_the_extractive_summary_stands_in_for_a_failed_model(replies):
     state = rewritten(*replies)
