@@ -11,7 +11,7 @@ from ragctx.context.modes import Plan, plan
 from ragctx.context.rendering import render
 from ragctx.context.trace import Stretch, Trace
 from ragctx.errors import InputError
-from ragctx.memory.state import ChatState
+from ragctx.memory.state import ChatState, Exchange
 from ragctx.memory.transcript import Transcript
 from ragctx.models.protocols import PromptMessage, TokenCounter
 from ragctx.models.tokens import load_counter
@@ -73,9 +73,7 @@ def assemble(
     while True:
         fit(draft, state, caps_history=chosen.mode != "full")
         messages, spans = render(draft)
-        total = (
-            sum(draft.counter.count(m.content) + MESSAGE_TOKENS for m in messages) + REPLY_TOKENS
-        )
+        total = _measure(messages, window, draft.counter)
         if total <= draft.budget:
             break
         draft.framing += total - draft.budget - draft.excess
@@ -105,6 +103,16 @@ def assemble(
         summarised=tuple(sorted({piece.turn for piece in pieces["summary"]})),
     )
     return Context(messages, trace)
+
+
+def _measure(
+    messages: Sequence[PromptMessage], window: Sequence[Exchange], counter: TokenCounter
+) -> int:
+    """A recent message that is sent as it was said has been counted before."""
+    said = {message.content: message for exchange in window for message in exchange.messages}
+    texts = (message.content for message in messages)
+    counts = (said[text].tokens(counter) if text in said else counter.count(text) for text in texts)
+    return sum(counts) + MESSAGE_TOKENS * len(messages) + REPLY_TOKENS
 
 
 def _summing_to(total: int, used: dict[str, int]) -> dict[str, int]:

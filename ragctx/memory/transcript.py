@@ -6,7 +6,6 @@ Turn n's question is at place 2(n - 1), and its reply, if it has one, at the nex
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,8 +42,10 @@ class Transcript:
 
     def counts(self, term: str) -> NDArray[np.intp]:
         """How often each place holds the term."""
-        places = chain.from_iterable(block.places(term) for block in self._blocks)
-        return np.bincount(np.fromiter(places, np.intp), minlength=self.places)
+        places: list[int] = []
+        for block in self._blocks:
+            places += block.places(term)
+        return np.bincount(np.array(places, np.intp), minlength=self.places)
 
     def similarities(self, question: Message) -> Scores:
         """Each place's cosine, or 0 where its vector can't be compared with the question's."""

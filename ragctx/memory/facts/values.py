@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import regex
 
@@ -72,7 +73,7 @@ def holds_any(words: tuple[str, ...], text: str, bare: str | None = None) -> boo
     """`bare` is the text's `letters`, for a caller that has them."""
     # Trying dozens of words at each position is slow, and most texts hold none.
     bare = letters(text) if bare is None else bare
-    likely = (word for word, core in zip(words, _as_letters(words), strict=True) if core in bare)
+    likely = compress(words, map(bare.__contains__, _as_letters(words)))
     return any(any_of((word,)).search(phrases.plain(text)) for word in likely)
 
 
