@@ -19,6 +19,9 @@ WALL_TOKENS = 300
 # that the best few hits hold the answer. More recalls more, and saves less.
 RECALL_SHARE = 0.15
 MIN_RECALL_TOKENS = 120
+# Beside passages, recall takes at most this many times its floor. More finds more of what was said,
+# and buries the passages under old answers that quote their like.
+_FLOORS_BESIDE_PASSAGES = 2
 _MAX_CANDIDATES = 150
 
 
@@ -87,10 +90,7 @@ def add_recalled(
 ) -> None:
     question, counter = state.exchanges[-1].question, draft.counter
     shown, former = _shown_turns(draft), former_values(state, schema)
-    # Only the summary gives way before recall does, so more than this would be dropped again.
-    spare = max(draft.used("summary") - draft.floor("summary"), 0) - draft.excess
-    most = min(max(spare, draft.floor("recalled")), draft.cap("recalled"))
-    room = min(max(RECALL_SHARE * older_tokens, MIN_RECALL_TOKENS), most)
+    room = _room_for_recall(draft, older_tokens)
     label = counter.count(_line(draft, len(state.exchanges), "assistant", "") + "\n")
     seen = {question.letters}
     candidates = _candidates(state, earlier, shown)
@@ -124,6 +124,15 @@ def add_earlier_chats(draft: Draft, state: ChatState) -> None:
         text = draft.words["earlier_chat"].format(date=chat.at.date(), text="\n".join(["", *lines]))
         what = f"the summary of a chat of {chat.at.date()}"
         draft.add(Piece("recalled", what, inert(text), position=-1 - rank, rank=1 / (1 + rank)))
+
+
+def _room_for_recall(draft: Draft, older_tokens: int) -> float:
+    floor, cap = draft.floor("recalled"), draft.cap("recalled")
+    if draft.layers["passages"]:
+        cap = min(cap, _FLOORS_BESIDE_PASSAGES * floor)
+    # Only the summary gives way before recall does, so more than this would be dropped again.
+    spare = max(draft.used("summary") - draft.floor("summary"), 0) - draft.excess
+    return min(max(RECALL_SHARE * older_tokens, MIN_RECALL_TOKENS), max(spare, floor), cap)
 
 
 def _candidates(state: ChatState, earlier: Transcript, shown: set[int]) -> Iterator[Recollection]:

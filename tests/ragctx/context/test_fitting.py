@@ -125,6 +125,16 @@ def test_the_latest_exchange_best_passage_rules_and_question_go_last():
     assert all(flags == sorted(flags) for _, flags in outcomes)
 
 
+def test_recall_borrows_less_beside_passages():
+    turns = [(f"Where is parcel {n}?", f"Parcel {n} waits at depot {n}. " * 8) for n in range(60)]
+    state, settings = chat(*turns, "Which parcel waits at a depot?"), settings_with(window=2400)
+    alone, beside = (
+        assemble(state, passages, settings, counter=WordCounter()).trace.layers["recalled"]
+        for passages in ((), [Passage(text="Depots keep a parcel for a week.")])
+    )
+    assert 0 < beside <= 0.21 * settings.context.budget < alone
+
+
 def test_a_hard_rule_is_never_dropped():
     context = within(256, chat("why " * 225), hard_rules="Never quote pay.")
     assert context.messages[0].content.endswith("Never quote pay.")
