@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from ui.api import PREFIX, api_app
 from ui.api.admission import Admission
 from ui.api.callers import Bearer, identify
 from ui.api.errors import explain_errors
-from ui.draining import DrainingServer
 from ui.guard import Guard, is_loopback
 from ui.metrics import Metrics
 from ui.monitoring import RequestReports, report_turn
@@ -19,7 +19,7 @@ from ui.site import Site
 from ui.web import UPLOAD_PATH, web_app
 
 
-def create_app(site: Site, host: str = "localhost") -> FastAPI:
+def _app(site: Site, host: str) -> FastAPI:
     admission, metrics = Admission(), Metrics()
     metrics.gauge("requests_held", "API requests running or waiting.", lambda: admission.held)
     metrics.gauge("requests_waiting", "API requests waiting for a core.", lambda: admission.waiting)
@@ -58,5 +58,16 @@ def create_app(site: Site, host: str = "localhost") -> FastAPI:
     return app
 
 
-def server_for(site: Site, host: str = "localhost") -> DrainingServer:
-    return DrainingServer(create_app(site, host), lambda: site.file.current.api.drain_s)
+def server_for(site: Site, host: str = "localhost") -> uvicorn.Server:
+    """Told to stop, it takes no new connection, and gives the requests in hand time to finish."""
+    config = uvicorn.Config(
+        _app(site, host),
+        log_config=None,
+        access_log=False,
+        ws="none",
+        # Who is local and who is a trusted proxy depends on the real peer's address.
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=site.file.current.api.drain_s,
+    )
+    return uvicorn.Server(config)

@@ -13,4 +13,4 @@ class ApiSettings(Section):
     wait_s: float = Field(10, gt=0, le=3600)
     """How long a request may wait for a free core before it gets 503."""
     drain_s: int = Field(30, ge=1, le=3600)
-    """How long the requests in hand may take to finish once the server is told to stop."""
+    """How long the requests in hand may take once the server is told to stop. Read at its start."""

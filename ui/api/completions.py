@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import AsyncIterator
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
@@ -16,6 +16,7 @@ from ui.api import history
 from ui.api.calls import Anyone, Call, Steps, finished, in_thread
 from ui.api.events import MAY_STREAM, event_stream
 from ui.api.footer import footer, remainder
+from ui.api.sizes import WithinLimits
 from ui.refusal import RefusalError
 
 # A model's id is this alone, for all that the caller may read, or has "/COLLECTION" after it.
@@ -50,7 +51,9 @@ class CompletionRequest(BaseModel):
     """Other fields, such as `temperature`, are ignored: the server's settings decide."""
 
     model: str = Field(_MODEL, max_length=200)
-    messages: list[history.ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+    messages: Annotated[list[history.ChatMessage], WithinLimits] = Field(
+        min_length=1, max_length=MAX_MESSAGES
+    )
     stream: bool | None = False
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = 1

@@ -11,13 +11,12 @@ from ragctx.memory.state import Message
 from ragctx.models.protocols import PromptMessage
 from ragctx.models.tokens import load_counter
 from ragctx.passage import Passage
-from ragctx.request import MAX_QUESTION_CHARACTERS
 from ragctx.settings import Settings
 from ragctx.settings.context import ContextSettings
 from ragctx.settings.facts import FactField
 from ragctx.settings.schema import MAX_FACTS
 from ui.api.calls import Member
-from ui.refusal import RefusalError
+from ui.api.sizes import WithinLimits
 
 MAX_MESSAGES = 100
 MAX_PASSAGES = 100
@@ -36,7 +35,9 @@ class Said(BaseModel, extra="forbid"):
 class Update(BaseModel, extra="forbid"):
     """`context` and `facts` are the settings of those names. Send them with every request."""
 
-    messages: list[Said] = Field(max_length=MAX_MESSAGES, description="Only the new ones.")
+    messages: Annotated[list[Said], WithinLimits] = Field(
+        max_length=MAX_MESSAGES, description="Only the new ones."
+    )
     passages: list[Passage] = Field([], max_length=MAX_PASSAGES, description="Best first.")
     context: ContextSettings = ContextSettings()
     facts: dict[str, FactField] = Field({}, max_length=MAX_FACTS)
@@ -66,11 +67,6 @@ async def update_context(owner: Owner, chat: str, body: Update, call: Member) ->
 
     Nothing is stored unless all of it succeeds. The library is not searched.
     """
-    for number, said in enumerate(body.messages):
-        # A tool's result is cut down as it is read, so only the body's size limits it.
-        if said.role != "tool" and len(said.content) > MAX_QUESTION_CHARACTERS:
-            message = f"A message may have {MAX_QUESTION_CHARACTERS:,} characters. Shorten it."
-            raise RefusalError(400, "invalid_input", message, param=f"messages.{number}.content")
     # How long the audit log lasts is the administrator's choice.
     context = body.context.model_copy(update={"audit_days": call.settings.context.audit_days})
     settings = Settings(context=context, facts=body.facts, models=call.settings.models)

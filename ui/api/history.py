@@ -10,7 +10,6 @@ from pydantic import BaseModel, BeforeValidator, Field
 from ragctx.errors import InputError
 from ragctx.memory.reading import read_message
 from ragctx.memory.state import ChatState, Message
-from ragctx.request import MAX_QUESTION_CHARACTERS
 from ragctx.retrieval.search import Search
 from ragctx.settings import Settings
 from ragctx.text import language_of, load_words
@@ -35,7 +34,7 @@ def _joined(content: object) -> object:
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: Annotated[str, BeforeValidator(_joined)] = Field(
-        "", max_length=MAX_QUESTION_CHARACTERS, description="Text, or a list of text parts."
+        "", description="Text, or a list of text parts."
     )
 
 

@@ -139,7 +139,8 @@ def test_an_unknown_or_forbidden_model_is_not_found(client, model, stream):
     [
         ([], {}, "at least 1"),
         ([user(" ")], {"stream": True}, "blank"),
-        ([user("a" * 20_001)], {}, "20000 characters"),
+        ([user("a" * 20_001)], {}, "20,000 characters"),
+        ([user("a" * 20_000)] * 6, {}, "100,000 characters"),
         ([user("a")] * 501, {}, "at most 500"),
         ([{"role": "system", "content": "Hi"}], {}, "end with the user's question"),
         ([user("a"), {"role": "assistant", "content": "b"}], {}, "end with the user's question"),
