@@ -7,6 +7,7 @@ from html import escape
 import yaml
 from lxml.html.defs import tags
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from ingest import limits
@@ -27,6 +28,7 @@ _TEMPLATE = re.compile(
 )
 _RAW_MARK = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _NAMING_TAG = re.compile(r"""-?\s*\w+\s+(?:["'][^"']*["']\s+)?["']([^"'/.]+)["']\s*-?""")
+_TIMES_SIGN = re.compile(r"(?<=[0-9A-Za-z%])\*(?=\d)")
 # Marks a line that held only a tag. Left blank, it would end the HTML block around it.
 _GAP = "\u2060"
 _HTML_TAGS = tags | {"details", "summary", "main", "picture", "template", "svg", "path", "use"}
@@ -88,8 +90,19 @@ def _inline_html(_renderer: object, tokens: Sequence[Token], index: int, *_: obj
     return escape(source) if is_placeholder else source
 
 
+def _times_sign(state: StateInline, silent: bool) -> bool:
+    """As emphasis, 2*3*4 would become 234."""
+    if not _TIMES_SIGN.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "*"
+    state.pos += 1
+    return True
+
+
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": limits.NESTING + 1}).enable(
     ["table", "strikethrough"]
 )
+_MARKDOWN.inline.ruler.before("emphasis", "times_sign", _times_sign)
 _MARKDOWN.add_render_rule("softbreak", _soft_break)
 _MARKDOWN.add_render_rule("html_inline", _inline_html)

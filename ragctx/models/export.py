@@ -12,6 +12,7 @@ import numpy as np
 
 from ragctx.errors import ModelError
 from ragctx.models import quantized, reference
+from ragctx.models.fusing import fuse_attention
 
 UNFIT = "unfit.txt"
 # How far int8 may stray from the reference before its ranking can't be trusted.
@@ -70,6 +71,7 @@ def _write_graph(model: Any, output: str, folder: Path) -> None:
     )
     quantize_dynamic(full, folder / quantized.GRAPH, ["MatMul"], per_channel=True)
     full.unlink()
+    fuse_attention(folder / quantized.GRAPH, getattr(model[0], "config", None))
 
 
 def _check(kind: str, name: str, model: Any, folder: Path) -> None:

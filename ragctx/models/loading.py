@@ -17,7 +17,7 @@ from ragctx.models import quantized, reference
 from ragctx.models.encoders import Reranker, TextEmbedder
 
 # Raise this when the export changes, and cached exports are made again.
-_EXPORT_FORMAT = 1
+_EXPORT_FORMAT = 2
 
 log = logging.getLogger(__name__)
 _loading = threading.Lock()

@@ -81,3 +81,10 @@ def test_a_chinese_article_is_a_section(saved, passages, name, gap):
 def test_a_run_of_headings_with_nothing_under_them_is_one_passage(saved, passages):
     path = saved("a.md", "# Guide\n## One\n## Two\n## Three\nText")
     assert passages(path) == [("Guide", "One\nTwo"), ("Guide > Three", "Text")]
+
+
+def test_a_star_that_multiplies_is_not_emphasis(saved, blocks):
+    text = "Boxes of 2*3*4 or 30cm*40cm*50cm, *at most* **5*6**，每年*15*天"
+    assert blocks(saved("a.md", text)) == [
+        "Boxes of 2*3*4 or 30cm*40cm*50cm, at most 5*6，每年15天"
+    ]
