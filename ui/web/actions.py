@@ -17,7 +17,8 @@ def show(visit: Visit) -> None:
 
 
 def cancel(visit: Visit, kind: Kind) -> None:
-    visit.jobs.cancel(visit.user.name, kind)
+    if job := visit.job(kind):
+        job.cancelled = True
 
 
 def _by_name(*actions: Action) -> dict[str, Action]:

@@ -11,9 +11,10 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ragctx.accounts import LoginError, ThrottledError
-from ragctx.errors import InputError
+from ragctx.errors import RagctxError
 from ui.site import Site
 from ui.web.drawing import draw
+from ui.web.files import explain
 from ui.web.visitors import (
     SESSION_COOKIE,
     VISITOR_COOKIE,
@@ -26,7 +27,7 @@ from ui.web.visitors import (
 # Gradio's other routes serve cached files to anyone, take uploads and fetch URLs.
 _OPEN = re.compile(
     r"/(|login|logout|upload|config|theme\.css|(look|files|assets|static)/.*"
-    r"|gradio_api/(run/\w+|queue/(join|data)|cancel|reset|heartbeat/\w+))"
+    r"|gradio_api/(run/\w+|queue/(join|data)|cancel|reset))"
 )
 # The longest that browsers keep a cookie.
 _VISITOR_SECONDS = 400 * 24 * 3600
@@ -55,7 +56,10 @@ class Door:
             await self._app(scope, receive, send)
 
     async def _enter(self, request: Request, receive: Receive, send: Send) -> None:
-        response = await run_in_threadpool(self._turning_away, request)
+        try:
+            response = await run_in_threadpool(self._turning_away, request)
+        except RagctxError as error:
+            response = explain(request, error)
         cookies = Response()
         token = request.cookies.get(VISITOR_COOKIE) or secrets.token_urlsafe(32)
         _set_cookie(cookies, request, VISITOR_COOKIE, token, _VISITOR_SECONDS)
@@ -65,10 +69,7 @@ class Door:
     def _turning_away(self, request: Request) -> Response | None:
         if not self._site.has_login:
             return None if is_welcome(self._site, request) else _login(request, "no_users", 403)
-        try:
-            return None if user_of(self._site, request) else RedirectResponse("/login", 303)
-        except InputError as error:
-            return PlainTextResponse(str(error), 403)
+        return None if user_of(self._site, request) else RedirectResponse("/login", 303)
 
 
 @router.get("/login")

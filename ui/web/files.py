@@ -44,7 +44,7 @@ Admin = Annotated[Visit, Depends(_admin_visit)]
 def explain(request: Request, error: Exception) -> Response:
     assert isinstance(error, RagctxError)
     statuses = {UnknownVisitorError: 401, RefusedError: 403, SealedError: 403, InputError: 400}
-    status = next((code for kind, code in statuses.items() if isinstance(error, kind)), 500)
+    status = next((code for kind, code in statuses.items() if isinstance(error, kind)), 503)
     return PlainTextResponse(explained(error, language_for(request)), status)
 
 

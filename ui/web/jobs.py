@@ -63,20 +63,17 @@ class Jobs:
     def latest(self, user: str, kind: Kind) -> Job | None:
         return self._jobs.get((user, kind))
 
-    def start(self, user: str, kind: Kind, work: Callable[[Progress], object]) -> None:
-        """Does nothing while the one before it runs, as after a double click."""
+    def start(self, user: str, kind: Kind, work: Callable[[Progress], object]) -> bool:
+        """Unless the one before it still runs."""
         with self._lock:
             if (before := self.latest(user, kind)) and before.running:
-                return
+                return False
             job = self._jobs[user, kind] = Job(work)
             job.thread.start()
             self._jobs.move_to_end((user, kind))
             for key in [key for key, old in self._jobs.items() if not old.running][:-_KEPT]:
                 del self._jobs[key]
-
-    def cancel(self, user: str, kind: Kind) -> None:
-        if job := self.latest(user, kind):
-            job.cancelled = True
+        return True
 
     @asynccontextmanager
     async def lifetime(self) -> AsyncIterator[None]:

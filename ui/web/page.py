@@ -70,8 +70,7 @@ def mount_page(app: FastAPI, site: Site, jobs: Jobs) -> None:
                     parts |= {name: _region(name) for name in ("main", "live")}
                 parts["composer"] = _region("composer")
             parts["panel"] = _region("panel")
-        acted, asked = gr.JSON(visible=False), gr.JSON(visible=False)
-        parts |= {"acted": acted, "asked": asked}
+        parts |= {name: gr.JSON(visible=False) for name in ("acted", "asked")}
 
         # The script sends one action at a time, and only one question.
         options: dict[str, Any] = {
@@ -81,9 +80,10 @@ def mount_page(app: FastAPI, site: Site, jobs: Jobs) -> None:
             "concurrency_limit": None,
         }
         acting = shell.click(act, queue=False, **options)
-        acting.then(None, acted, js="outcome => ragctx.acted(outcome)")
         answering = shell.submit(ask, **options)
-        answering.then(None, asked, js="outcome => ragctx.asked(outcome)")
+        for event, name in ((acting, "acted"), (answering, "asked")):
+            event.success(None, parts[name], js=f"outcome => ragctx.{name}(outcome)")
+            event.failure(None, js=f"() => ragctx.{name}(null)")
         shell.stop(None, cancels=answering)
 
     page.max_threads = _THREADS

@@ -1,5 +1,6 @@
 """One request of a known user."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,15 +10,17 @@ from starlette.requests import HTTPConnection
 
 from ragctx.accounts import SealedError, User
 from ragctx.chats import ChatKey
-from ragctx.errors import EmptyLibraryError, InputError, RagctxError
+from ragctx.errors import EmptyLibraryError, InputError, RagctxError, StoreError
 from ragctx.settings import Settings
 from ragctx.text import Language
 from ragctx.turn import Turn
 from ui.site import Site
 from ui.web.drawing import draw, words_in
-from ui.web.jobs import Jobs
+from ui.web.jobs import Job, Jobs, Kind, Progress
 from ui.web.place import Place
 from ui.web.visitors import language_for, user_of
+
+log = logging.getLogger(__name__)
 
 
 class RefusedError(RagctxError):
@@ -69,6 +72,13 @@ class Visit:
             raise InputError(self.words["errors"]["no_turn"])
         return self.turns[number - 1]
 
+    def job(self, kind: Kind) -> Job | None:
+        return self.jobs.latest(self.user.name, kind)
+
+    def start(self, kind: Kind, work: Callable[[Progress], object]) -> None:
+        if not self.jobs.start(self.user.name, kind, work):
+            raise InputError(self.words["errors"]["busy"])
+
     def require_admin(self) -> None:
         if not self.user.is_admin:
             raise RefusedError(self.words["errors"]["admin_only"])
@@ -90,6 +100,14 @@ Action = Callable[..., Done | None]
 
 
 def explained(error: RagctxError, language: Language) -> str:
-    """The library speaks English, and to administrators. These two also reach the staff."""
-    own = {SealedError: "sealed", EmptyLibraryError: "empty_library"}.get(type(error))
-    return str(words_in(language)["errors"][own] if own else error)
+    """The library speaks English, and to administrators. These errors also reach the staff."""
+    errors: dict[str, str] = words_in(language)["errors"]
+    if isinstance(error, SealedError):
+        return errors["sealed"]
+    if isinstance(error, EmptyLibraryError):
+        return errors["empty_library"]
+    if isinstance(error, StoreError):
+        # It names paths and hosts.
+        log.error("%s", error)
+        return errors["store"]
+    return str(error)

@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from ingest import sync
 from ragctx.runtime import Runtime
 from ragctx.settings.editing import SettingsFile
-from tests.serving import PATIENCE_SECONDS, client_of, held_llm, running
-from tests.ui.web.visiting import PASSWORD, Caller, Tab
+from tests.serving import client_of, held_llm, running
+from tests.ui.web.visiting import PASSWORD, PATIENCE_MS, Caller, Tab
 from ui.site import Site
 
 DOCUMENTS = {
@@ -23,7 +23,8 @@ date: 2026-01-05
 ## Full-time employees
 Full-time employees get 25 days of paid annual leave a year.
 """,
-    "handbook/hotels.md": """# Hotels
+    "handbook/hotels.txt": """Hotels
+
 A hotel may cost $50 to $80 a night, for 3~5 nights or 7~9, which is 2*3*4 in all.
 """,
     "handbook/parking.txt": """Parking permits
@@ -92,7 +93,7 @@ def llm(server):
 def chromium():
     if not (program := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=PATIENCE_SECONDS * 500)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -130,7 +130,7 @@ def test_a_member_keeps_inspects_and_corrects_a_chat(browse, server):
 
     tab.press("Rename chat")
     tab.enter("#head input", "Trips & <parking>")
-    assert "[1] Hotels (hotels.md)" in tab.download("Export chat")
+    assert "(hotels.txt)" in tab.download("Export chat")
     tab.press("New chat")
     tab.press("What I know about you")
     expect(tab("#profile .known input").first).to_have_value("Germany")
@@ -160,28 +160,34 @@ def test_an_administrator_measures_a_draft_before_a_member_gets_it(browse, serve
     expect(admin(".scores td:first-child")).to_have_count(1)
 
     admin.press("Tuning")
-    admin.enter("[name='answer.min_confidence']", "1")
     admin("[name='retrieval.rerank']").uncheck()
-    expect(admin(".draft-bar")).to_contain_text("Changes in your draft: 3")
+    expect(admin(".draft-bar")).to_contain_text("Changes in your draft: 2")
     admin.press("Try a question")
     admin.enter("#main [name=question]", LEAVE)
-    expect(admin(".side").first).to_contain_text("25 days")
-    expect(admin(".side").last).to_contain_text("Not found in the handbook")
+    expect(admin(".side").last.locator("details")).to_have_count(1)
+    expect(admin(".side").first.locator("details").nth(1)).to_be_visible()
+
     admin.press("Measure")
-    admin.press("rated.jsonl")
+    expect(admin(".chip", has_text="rated.jsonl")).to_be_visible()
+    # Its evidence is not in the best passage, so one passage is too few.
+    second = {"turns": [{"question": LEAVE, "evidence": [{"source": "hotels.txt"}]}]}
+    admin.upload({"second.jsonl": json.dumps(second).encode()})
+    expect(admin("#main .chip[aria-current]")).to_have_text("second.jsonl")
     admin.press("Run both")
     expect(admin("#result")).to_contain_text("0 better and 1 worse")
-    expect(admin("#result table")).to_contain_text("Wrongly abstained")
-    expect(member.ask(LEAVE)).to_contain_text("25 days")
+    expect(admin("#result table")).to_contain_text("Evidence not found")
 
+    member.ask(LEAVE)
+    member.press("Inspect")
+    expect(member(".scores")).to_contain_text("Rerank")
     admin.press("Settings")
     admin.press("Save for everyone")
     member.press("Try again")
-    expect(member.answered()).to_contain_text("Not found in the handbook")
+    member.answered()
+    expect(member(".scores td:first-child")).to_have_count(1)
     admin.press("Undo last save")
     expect(admin("[name='retrieval.rerank']")).to_be_checked()
-    member.press("Try again")
-    expect(member.answered()).to_contain_text("25 days")
+    assert server.site.file.current.retrieval.top_k == 5
 
 
 def test_an_administrator_fills_a_gap_that_a_member_found(browse, server):
@@ -200,9 +206,7 @@ def test_an_administrator_fills_a_gap_that_a_member_found(browse, server):
     admin.press("Library")
     admin("[name=collection]").fill("site")
     files = {"自行车.md": b"# Bicycles\nThe bicycle shed is behind the canteen.", "old.doc": b"x"}
-    admin("[type=file]").set_input_files(
-        [{"name": n, "mimeType": "text/plain", "buffer": data} for n, data in files.items()]
-    )
+    admin.upload(files)
     expect(admin("#toast")).to_contain_text("old.doc is in an unsupported format")
     admin(".document a", has_text="自行车.md").click()
     expect(admin(".panel pre")).to_have_text("The bicycle shed is behind the canteen.")
@@ -252,3 +256,27 @@ def test_every_screen_fits_a_phone_in_chinese_and_in_the_dark(browse, server):
     tab.press("菜单")
     tab.press("我对你的了解")
     check("本次对话")
+
+
+def test_a_question_that_gets_no_answer_stays_in_the_box(browse, server):
+    tab = browse(server.url, server.new_user())
+    box = tab("#asking textarea")
+    box.fill("年假")
+    box.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    expect(box).to_have_value("年假")
+
+    tab.ask("why " * 6000)
+    expect(tab("#toast")).to_contain_text("the limit is 20,000")
+    assert len(box.input_value()) == 24_000
+
+    tab.page.route("**/queue/join*", lambda route: route.fulfill(status=502, json={}), times=1)
+    tab.ask(LEAVE)
+    expect(tab("#toast")).to_contain_text("didn't get through")
+
+    tab.page.context.set_offline(True)
+    tab.send(LEAVE)
+    expect(tab.page.get_by_text("Connection Lost")).to_be_visible()
+    tab.page.context.set_offline(False)
+    expect(box).to_have_value(LEAVE)
+    box.press("Enter")
+    expect(tab.answered()).to_contain_text("25 days")

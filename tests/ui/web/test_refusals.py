@@ -76,7 +76,7 @@ def test_a_limited_collection_shows_nowhere_to_an_outsider(server):
     outsider, merger = server.caller(), server.document("merger.md")
 
     first_screen = outsider.show().html
-    assert "Hotels" in first_screen
+    assert "Annual leave" in first_screen
     assert "Merger" not in first_screen
     assert "board" not in first_screen
     assert outsider.ask(MERGER, "within=board").error

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ragctx.errors import StoreError
 from tests.ui.web.visiting import LEAVE
 
 
@@ -28,6 +29,19 @@ def test_a_failed_model_and_a_missed_deadline_are_told_in_plain_words(server, ll
 
     assert "timed out" in late
     assert "Not found in the handbook" not in late
+
+
+def test_a_fault_of_the_store_is_logged_and_its_place_not_shown(server, monkeypatch, caplog):
+    caller = server.caller()
+
+    def fail():
+        raise StoreError("Can't reach db.internal.")
+
+    monkeypatch.setattr(server.site.database, "read", fail)
+
+    for message in (caller.show().error, caller.http.get("/").text):
+        assert "can't use its data just now" in message
+    assert "db.internal" in caplog.text
 
 
 def test_an_api_key_never_reaches_the_browser_or_another_server(server, monkeypatch):
@@ -64,6 +78,7 @@ def test_a_search_can_be_cancelled(server):
     admin.upload("many.jsonl", conversations(2000), "conversations")
     assert "data-poll" in admin.act("suggest_settings", "screen=measure", file="many.jsonl").html
 
+    assert "still running" in admin.act("measure", file="many.jsonl").error
     admin.act("cancel", kind="measure")
 
     assert "Cancelled." in admin.finished("screen=measure")
@@ -93,7 +108,8 @@ def test_an_uploaded_page_is_downloaded_and_never_shown_as_this_sites(server):
     document.path.unlink()
     document.path.symlink_to(server.site.file.path)
     assert "no longer where" in admin.http.get(f"/files/original?document={document.id}").text
-    assert admin.act("remove_document", document=document.id).error is None
+    admin.act("remove_document", document=document.id)
+    assert "badges.html is removed" in admin.finished("screen=library")
 
 
 @pytest.mark.parametrize("place", ["turn=-1", "screen=nowhere", "panel=source&turn=9", "find=%00"])

@@ -4,8 +4,9 @@ import json
 import uuid
 from dataclasses import dataclass
 
-from tests.serving import PATIENCE_SECONDS, eventually
+from tests.serving import eventually
 
+PATIENCE_MS = 45_000
 PASSWORD = "a long password"
 LEAVE = "How much annual leave do I get?"
 MERGER = "When will the merger be announced?"
@@ -79,7 +80,7 @@ class Tab:
     def __init__(self, context, url):
         self.url, self.errors, self.requests = url, [], []
         self.page = page = context.new_page()
-        page.set_default_timeout(PATIENCE_SECONDS * 500)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.errors.append(error))
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("dialog", lambda dialog: dialog.accept())
@@ -119,6 +120,12 @@ class Tab:
     def ask(self, question):
         self.send(question)
         return self.answered()
+
+    def upload(self, files):
+        chosen = [
+            {"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()
+        ]
+        self("[type=file]").set_input_files(chosen)
 
     def download(self, name):
         with self.page.expect_download() as started:

@@ -9,6 +9,7 @@ from ingest.uploads import add_upload, delete_document
 from ragctx.errors import InputError
 from ragctx.store.documents import Document
 from ragctx.text import letters
+from ui.web.jobs import Progress
 from ui.web.visit import Done, Visit
 
 # Rows drawn at once, of a collection's documents and of a document's passages.
@@ -30,7 +31,7 @@ def screen(visit: Visit) -> dict[str, str]:
         shown=_PAGE * (place.page + 1),
         sizes=library.passage_counts(),
         limits=site.limits.groups(),
-        job=visit.jobs.latest(visit.user.name, "sync"),
+        job=visit.job("sync"),
     )
     drawn = {"head": visit.draw("admin_head"), "main": main}
     if place.panel == "document" and (found := [d for d in documents if d.id == place.document]):
@@ -60,13 +61,19 @@ def find_documents(visit: Visit, find: str) -> Done:
 
 def sync_collection(visit: Visit, collection: str) -> None:
     store, settings = visit.site.runtime.store, visit.site.file.current
-    visit.jobs.start(visit.user.name, "sync", partial(resync, store, collection, settings))
+    visit.start("sync", partial(resync, store, collection, settings))
 
 
 def remove_document(visit: Visit, document: int) -> Done:
     found = document_at(visit.at(visit.place.to(document=document)))
-    delete_document(visit.site.runtime.store, found)
-    return Done(visit.words["library"]["removed"].format(found.source), visit.place.but(panel=""))
+
+    # As a job, because it has to wait for any ingest that is under way.
+    def work(_: Progress) -> Document:
+        delete_document(visit.site.runtime.store, found)
+        return found
+
+    visit.start("sync", work)
+    return Done(place=visit.place.but(panel=""))
 
 
 def limit_collection(visit: Visit, collection: str, groups: str) -> Done:

@@ -38,7 +38,7 @@ class Measurement:
 
 
 def trial_screen(visit: Visit) -> dict[str, str]:
-    job = visit.jobs.latest(visit.user.name, "trial")
+    job = visit.job("trial")
     main = visit.draw("trial", job=job, **tuning.draft_of(visit))
     return {"head": visit.draw("admin_head"), "main": main}
 
@@ -54,7 +54,7 @@ def screen(visit: Visit) -> dict[str, str]:
         name=name,
         is_kept=name in kept,
         conversations=conversations_in(visit, name) if name else [],
-        job=visit.jobs.latest(visit.user.name, "measure"),
+        job=visit.job("measure"),
         **tuning.draft_of(visit),
     )
     return {"head": visit.draw("admin_head"), "main": main}
@@ -85,7 +85,7 @@ def try_question(visit: Visit, question: str) -> None:
             turns.append(finish_turn(visit.site.runtime, request))
         return turns
 
-    visit.jobs.start(visit.user.name, "trial", work)
+    visit.start("trial", work)
 
 
 def measure(visit: Visit, file: str) -> None:
@@ -104,7 +104,7 @@ def measure(visit: Visit, file: str) -> None:
         comparable = changed and any(outcome.passed for outcome in runs[0].outcomes)
         return Measurement(file, runs, changed, compare(*runs) if comparable else None)
 
-    visit.jobs.start(visit.user.name, "measure", work)
+    visit.start("measure", work)
 
 
 def suggest_settings(visit: Visit, file: str, max_tokens: _Cap = None, max_ms: _Cap = None) -> None:
@@ -122,11 +122,11 @@ def suggest_settings(visit: Visit, file: str, max_tokens: _Cap = None, max_ms: _
         runs = [found.comparison.before, *([found.comparison.after] if changed else [])]
         return Measurement(file, runs, changed, found.comparison if changed else None, found)
 
-    visit.jobs.start(visit.user.name, "measure", work)
+    visit.start("measure", work)
 
 
 def adopt_suggestion(visit: Visit) -> Done:
-    job = visit.jobs.latest(visit.user.name, "measure")
+    job = visit.job("measure")
     if not (job and isinstance(found := job.result, Measurement) and found.suggestion):
         raise InputError(visit.words["errors"]["outdated"])
     visit.site.drafts.edit(visit.user, {each.key: each.draft for each in found.changed})

@@ -43,7 +43,8 @@ window.ragctx = (() => {
     const before = place;
     if (succeeded) {
       place = outcome.place;
-      if (place !== location.hash) history[before && !sent.back ? "pushState" : "replaceState"](null, "", place);
+      const write = before && !sent.back ? "pushState" : "replaceState";
+      if (place !== location.hash) history[write](null, "", location.search + place);
     }
     showAsking();
     await drawn();
@@ -77,7 +78,8 @@ window.ragctx = (() => {
     if (isNewView) one("#scroller").scrollTop = one("#main .thread") ? 1e9 : 0;
     // An answer that came whole is read from its start, and one that streamed has been read.
     else if (sent.follow) one("#main .turn:last-child")?.scrollIntoView({ block: sent.follow });
-    else if (sent.polls && !one("[data-poll]")) one("#result")?.scrollIntoView({ behavior: "smooth" });
+    else if (sent.polls && !one("[data-poll]")) one(".result")?.scrollIntoView({ behavior: "smooth" });
+    if (!before) restoreQuestion();
     if (sent.quiet || sent.ends) return;
     resetFields(isNewView, sent.action === "edit_draft");
     if (sent.action !== "show" || before !== place) document.body.toggleAttribute("data-menu-open", false);
@@ -134,6 +136,17 @@ window.ragctx = (() => {
     if (!isAnswered && !box().value) box().value = asking.question;
     const isFollowing = asking.chat === viewOf(place) && !asking.hasScrolledAway;
     act("show", {}, { ends: true, follow: isFollowing && (one("#live .answer") ? "end" : "start") });
+  }
+
+  // A reload ends an answer, and Gradio reloads by itself once a lost connection is back.
+  function keepQuestion() {
+    const question = box()?.value || asking?.question;
+    if (question) sessionStorage.setItem(chatOf(place), question);
+  }
+
+  function restoreQuestion() {
+    box().value ||= sessionStorage.getItem(chatOf(place)) ?? "";
+    sessionStorage.clear();
   }
 
   function showAsking() {
@@ -260,6 +273,7 @@ window.ragctx = (() => {
     document.addEventListener("change", onChange);
     document.addEventListener("keydown", onKey);
     document.addEventListener("scroll", onScroll, true);
+    addEventListener("pagehide", keepQuestion);
     addEventListener("popstate", () => act("show", {}, { to: location.hash, back: true }));
     new MutationObserver(followTheAnswer).observe(document.body, { subtree: true, childList: true, characterData: true });
     act("show", {}, { to: location.hash });
