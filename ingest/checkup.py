@@ -114,5 +114,5 @@ def _llm(settings: Settings, model: str | None) -> str:
     question = [PromptMessage(role="user", content="Say OK.")]
     reply = OpenAIChat(settings.llm, model).stream(question, limit=settings.context.reserve_output)
     with closing(reply):
-        next(reply)
+        next(filter(None, reply))  # Empty pieces only show that the wait goes on.
     return f"{model} answers"
