@@ -17,7 +17,7 @@ import httpx
 
 from ui.listening import listen, url_of
 
-RAGCTX = [sys.executable, "-c", "from ui.cli import main; main()"]
+_RAGCTX = [sys.executable, "-c", "from ui.cli import main; main()"]
 PATIENCE_SECONDS = 120
 
 
@@ -59,7 +59,7 @@ class ServerProcess:
     def __init__(self, data, *arguments, command="serve", env=None):
         self._output = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [*RAGCTX, command, "--data", data, "--port", "0", *arguments],
+            [*_RAGCTX, command, "--data", data, "--port", "0", *arguments],
             env=os.environ | (env or {}),
             stderr=self._output,
         )

@@ -84,11 +84,10 @@ class Call:
 
         return steps(await self.work(begin))
 
-    async def close(self) -> None:
-        """Stops the generation, if the caller left before its end."""
+    def close(self) -> None:
+        """Stops an unfinished generation. Nothing awaits that, so no shutdown can cancel it."""
         if self._unfinished:
-            with anyio.CancelScope(shield=True):
-                await in_thread(self._abandon)
+            threading.Thread(target=self._abandon, name="abandon", daemon=False).start()
 
     def _step(self) -> str | Turn:
         with self._stepping:
@@ -125,7 +124,7 @@ async def _admitted(http: Http, bearer: Bearer) -> AsyncIterator[Call]:
         try:
             yield call
         finally:
-            await call.close()
+            call.close()
 
 
 Anyone = Annotated[Call, Depends(_admitted)]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from ragctx.chats import ChatKey
 from ragctx.request import MAX_QUESTION_CHARACTERS, Request
 from ragctx.turn import Turn
+from ui.api.bodies import Body
 from ui.api.calls import Member, Steps, finished
 from ui.api.events import MAY_STREAM, event_stream
 from ui.refusal import RefusalError
@@ -32,7 +33,7 @@ class Chat(BaseModel):
     turns: list[Turn]
 
 
-class Question(BaseModel, extra="forbid"):
+class Question(Body, extra="forbid"):
     question: str = Field(max_length=MAX_QUESTION_CHARACTERS)
     id: str | None = Field(
         None, description="Makes a retry safe: a repeated id gets the turn that it got before."

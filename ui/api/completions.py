@@ -13,10 +13,10 @@ from ragctx.passage import Passage
 from ragctx.request import Request
 from ragctx.turn import Turn
 from ui.api import history
+from ui.api.bodies import Body, WithinLimits
 from ui.api.calls import Anyone, Call, Steps, finished, in_thread
 from ui.api.events import MAY_STREAM, event_stream
 from ui.api.footer import footer, remainder
-from ui.api.sizes import WithinLimits
 from ui.refusal import RefusalError
 
 # A model's id is this alone, for all that the caller may read, or has "/COLLECTION" after it.
@@ -47,7 +47,7 @@ class Format(BaseModel):
     type: Literal["text"]
 
 
-class CompletionRequest(BaseModel):
+class CompletionRequest(Body):
     """Other fields, such as `temperature`, are ignored: the server's settings decide."""
 
     model: str = Field(_MODEL, max_length=200)

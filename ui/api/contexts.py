@@ -15,8 +15,8 @@ from ragctx.settings import Settings
 from ragctx.settings.context import ContextSettings
 from ragctx.settings.facts import FactField
 from ragctx.settings.schema import MAX_FACTS
+from ui.api.bodies import Body, WithinLimits
 from ui.api.calls import Member
-from ui.api.sizes import WithinLimits
 
 MAX_MESSAGES = 100
 MAX_PASSAGES = 100
@@ -32,7 +32,7 @@ class Said(BaseModel, extra="forbid"):
     failed: bool = Field(False, description="The tool's result is an error.")
 
 
-class Update(BaseModel, extra="forbid"):
+class Update(Body, extra="forbid"):
     """`context` and `facts` are the settings of those names. Send them with every request."""
 
     messages: Annotated[list[Said], WithinLimits] = Field(

@@ -5,12 +5,13 @@ from pydantic import BaseModel, Field
 
 from ragctx.passage import Passage
 from ragctx.request import MAX_QUESTION_CHARACTERS, Request
+from ui.api.bodies import Body
 from ui.api.calls import Anyone
 
 router = APIRouter(tags=["Library"])
 
 
-class Query(BaseModel, extra="forbid"):
+class Query(Body, extra="forbid"):
     query: str = Field(max_length=MAX_QUESTION_CHARACTERS)
     collections: list[str] = Field([], description="Empty: all that you may read.")
     top_k: int | None = Field(None, ge=1, le=50, description="Unset: `retrieval.top_k`.")

@@ -90,9 +90,12 @@ def serve(
 @contextmanager
 def _until_stopped() -> Iterator[None]:
     """SIGTERM unwinds as Ctrl-C does, also during the start, so that the indexes close cleanly."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        yield
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _settings_file(data: Path | None, config: Path | None) -> "SettingsFile":

@@ -88,8 +88,6 @@ def test_a_forbidden_collection_looks_like_a_missing_one(ana, name):
     ("chat", "body", "cause"),
     [
         ("c", b'{"question": " "}', "blank"),
-        ("c", b'{"question": "a\\ud800"}', "question"),
-        ("c", b'{"question": "a", "id": "\\ud800"}', "id"),
         ("c", b'{"question": "a", "colections": []}', "no field colections"),
         ("c", b'{"question": 5}', "question: Input should be a valid string"),
         ("c", b'{"question": "a",}', "not valid JSON"),
@@ -99,7 +97,7 @@ def test_a_forbidden_collection_looks_like_a_missing_one(ana, name):
         ("c" * 201, b'{"question": "a"}', "200 characters"),
         ("c%00", b'{"question": "a"}', "NUL"),
     ],
-    ids=range(11),
+    ids=range(9),
 )
 def test_bad_input_is_refused_with_its_cause_and_stores_nothing(ana, chat, body, cause):
     headers = {"Content-Type": "application/json"}

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 SETUP = {
@@ -46,6 +48,16 @@ def test_naming_a_real_user_reaches_nothing_of_theirs(ana, admin):
     assert post(ana, HELLO, path=f"shop/{admin.name}/1").json()["trace"]["turn"] == 1
     ana.delete(f"/contexts/shop/{admin.name}")
     assert len(admin.get("/chats/1").json()["turns"]) == 1
+
+
+def test_half_an_emoji_anywhere_in_a_body_is_no_fault(ana):
+    half = "Hi \ud83d"
+    said = {"role": "user", "content": half, "id": half}
+    body = {"messages": [said], "passages": [{"text": half}], "context": {"rules": half}}
+    headers = {"Content-Type": "application/json"}
+    reply = ana.post("/contexts/shop/kim/1", content=json.dumps(body), headers=headers)
+
+    assert reply.text.count("Hi ?") == 3
 
 
 def test_a_repeated_id_is_read_once(ana):

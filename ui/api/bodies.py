@@ -1,14 +1,28 @@
-"""How much text one request may bring, within the limit on its bytes."""
+"""What holds for the JSON of every request, within the limit on its bytes."""
 
+import json
 from collections.abc import Sequence
 from typing import Protocol
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BaseModel, model_validator
 
 from ragctx.request import MAX_QUESTION_CHARACTERS
 
 # A user's words are read closely, for facts and topics. This many take a few seconds of a core.
 MAX_USER_CHARACTERS = 100_000
+
+
+class Body(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _as_unicode(cls, given: object) -> object:
+        """A client that cuts text in UTF-16 can leave half an emoji, which UTF-8 can't hold."""
+        if not isinstance(given, dict):
+            return given
+        try:
+            return json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
+        except RecursionError:
+            raise ValueError("It is nested too deeply") from None
 
 
 class _Message(Protocol):
