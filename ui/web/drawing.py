@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -52,6 +53,13 @@ def _environment(language: Language) -> jinja2.Environment:
         "number": "{:,.0f}".format,
         "percent": "{:.0%}".format,
         "steps": lambda heading: heading.split(HEADING_SEPARATOR),
+        "ordered_like": _ordered_like,
         "share_of": lambda part, whole: f"{100 * part / (whole or 1):.2f}%",
     }
     return environment
+
+
+def _ordered_like(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """PostgreSQL doesn't keep the order of a record's keys, so the word lists give it."""
+    present = dict.fromkeys(names)
+    return [name for name in dict.fromkeys([*known, *present]) if name in present]

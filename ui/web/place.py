@@ -16,7 +16,7 @@ class Place(BaseModel, frozen=True):
     screen: Screen = "chat"
     chat: str = Field(default_factory=lambda: uuid.uuid4().hex[:16], pattern=r"^[\w-]{1,64}$")
     # The collections that the picker has narrowed the search to.
-    within: tuple[_Text, ...] = ()
+    within: tuple[_Text, ...] = Field((), max_length=100)
     panel: Literal["", "source", "inspector", "memory", "controls", "document"] = ""
     editing: Literal["", "title", "comment"] = ""
     turn: _Count = 0

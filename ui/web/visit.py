@@ -18,7 +18,7 @@ from ui.site import Site
 from ui.web.drawing import draw, words_in
 from ui.web.jobs import Job, Jobs, Kind, Progress
 from ui.web.place import Place
-from ui.web.visitors import language_for, user_of
+from ui.web.visitors import SESSION_COOKIE, language_for, user_of
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +38,15 @@ class Visit:
     user: User
     language: Language
     place: Place
+    # False for those who needed no password: logging out would do nothing for them.
+    has_session: bool
 
     @classmethod
     def of(cls, site: Site, jobs: Jobs, request: HTTPConnection, address: str) -> Self:
         language = language_for(request)
         if not (user := user_of(site, request)):
             raise UnknownVisitorError(words_in(language)["errors"]["logged_out"])
-        return cls(site, jobs, user, language, Place.at(address))
+        return cls(site, jobs, user, language, Place.at(address), SESSION_COOKIE in request.cookies)
 
     def at(self, place: Place) -> Self:
         return replace(self, place=place)

@@ -50,6 +50,7 @@ def test_an_identity_header_is_believed_only_from_the_proxy(server):
     html = caller.show().html
     assert "张伟" in html
     assert "board" in html
+    assert "Log out" not in html
     assert caller.show("screen=gaps").error
     doubled = server.stranger().http.get("/", headers=[("X-User", "first"), ("X-User", "bo")])
     assert doubled.headers["location"] == "/login"

@@ -1,11 +1,22 @@
 """What the screens do, where a browser would add nothing to the test."""
 
+import io
 import json
+from contextlib import ExitStack, closing
 
 import pytest
+from fastapi.testclient import TestClient
+from reportlab.pdfgen.canvas import Canvas
 
+from ragctx.assistant import finish_turn
+from ragctx.chats import ChatKey
 from ragctx.errors import StoreError
-from tests.ui.web.visiting import LEAVE
+from ragctx.request import Request
+from ragctx.runtime import Runtime
+from ragctx.settings.editing import SettingsFile
+from tests.ui.web.visiting import LEAVE, PASSWORD, Caller
+from ui.site import Site
+from ui.web import web_app
 
 
 def conversations(count):
@@ -56,6 +67,24 @@ def test_an_api_key_never_reaches_the_browser_or_another_server(server, monkeypa
     assert "Fixed by RAGCTX_CONTEXT__WINDOW" in html
     for key in ("llm.base_url", "context.window"):
         assert "is fixed by" in admin.act("edit_draft", **{key: server.url}).error
+
+
+def test_a_settings_text_is_shown_as_typed(server):
+    server.configure(answer={"contact": "P&O <hr@example.com>"})
+    html = (
+        server.caller("admin").act("edit_draft", "screen=tuning", **{"answer.contact": "IT"}).html
+    )
+    assert "For everyone: P&amp;O &lt;hr@example.com&gt;" in html
+
+
+def test_the_inspector_says_what_a_small_budget_left_out(server):
+    server.configure(context={"window": 512, "reserve_output": 256})
+    caller = server.caller()
+    caller.http.headers["Accept-Language"] = "zh"
+    caller.ask(LEAVE + " I ask because of my plans for the summer." * 12)
+    html = caller.show("panel=inspector&turn=1").html
+    assert "超出预算" in html
+    assert "未发送" in html
 
 
 def test_a_suggestion_says_when_there_are_too_few_and_can_become_the_draft(server):
@@ -115,3 +144,52 @@ def test_an_uploaded_page_is_downloaded_and_never_shown_as_this_sites(server):
 @pytest.mark.parametrize("place", ["turn=-1", "screen=nowhere", "panel=source&turn=9", "find=%00"])
 def test_a_mistyped_address_leads_to_a_chat(server, place):
     assert "Ask the handbook" in server.caller().show(place).html
+
+
+def test_a_pdf_opens_at_the_cited_page(server):
+    admin, pdf = server.caller("admin"), io.BytesIO()
+    canvas = Canvas(pdf)
+    for line in ("Visitors sign in at the reception desk.", "Lockers are emptied every Friday."):
+        canvas.drawString(72, 400, line * 2)
+        canvas.showPage()
+    canvas.save()
+    admin.upload("site.pdf", pdf.getvalue(), collection="pdf")
+    document = server.document("site.pdf")
+    admin.ask("When are lockers emptied?", "within=pdf")
+
+    link = f"/files/original?document={document.id}"
+    assert f'href="{link}#page=2"' in admin.show("panel=source&turn=1&passage=1").html
+    sent = admin.http.get(link)
+    assert (sent.content, sent.headers["content-type"]) == (pdf.getvalue(), "application/pdf")
+    assert sent.headers["content-disposition"].startswith("inline")
+    admin.act("remove_document", document=document.id)
+    admin.finished("screen=library")
+
+
+def test_a_login_a_draft_and_a_chat_hold_on_another_replica(postgres_url, tmp_path):
+    (tmp_path / "ragctx.toml").write_text(
+        f'store.url = "{postgres_url}"\nretrieval.timeout_ms = 60000'
+    )
+    file = SettingsFile(tmp_path / "ragctx.toml")
+    with ExitStack() as held:
+        runtimes = [Runtime(tmp_path / name, file.current, lasting=False) for name in "ab"]
+        sites = [Site(held.enter_context(closing(runtime)), file) for runtime in runtimes]
+        one, other = (Caller(TestClient(web_app(site))) for site in sites)
+        sites[0].users.add("ana", PASSWORD, "admin")
+        one.http.follow_redirects = False
+        one.log_in("ana")
+        other.http.cookies, other.chat = one.http.cookies, one.chat
+        for caller, days in ((other, 20), (one, 25)):
+            caller.upload(
+                "leave.md", f"# Annual leave\nYou get {days} days of annual leave.".encode()
+            )
+        finish_turn(runtimes[0], Request(LEAVE, file.current, ChatKey("ana", one.chat)))
+        one.act("edit_draft", **{"retrieval.top_k": "2"})
+        one.act("comment_on_answer", turn=1, helpful=False, comment="Too few.")
+
+        inspector = other.show("panel=inspector&turn=1").html
+        assert "25 days" in inspector
+        assert inspector.index('data-layer="passages"') < inspector.index('data-layer="framing"')
+        assert "Changes in your draft: 1" in other.show("screen=tuning").html
+        assert "Documents: 1" in other.show("screen=library").html
+        assert "Too few." in other.show("screen=gaps").html

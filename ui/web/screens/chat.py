@@ -17,7 +17,11 @@ def rail(visit: Visit) -> str:
     chats = [each for each in visit.site.runtime.chats.list(visit.user.name) if each.title]
     shown = _LISTED_CHATS * (1 + (visit.place.page if visit.place.screen == "chat" else 0))
     return visit.draw(
-        "rail", chats=chats[:shown], has_more=len(chats) > shown, has_login=visit.site.has_login
+        "rail",
+        chats=chats[:shown],
+        has_more=len(chats) > shown,
+        has_login=visit.site.has_login,
+        has_session=visit.has_session,
     )
 
 
