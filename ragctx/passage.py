@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 # Five of these fit a small window, and the embedders read one whole.
 MAX_PASSAGE_BYTES = 950
 HEADING_SEPARATOR = " > "
+# Opens each part of a passage that was joined from several sections.
+SECTION_MARK = "## "
 
 
 class Passage(BaseModel, frozen=True):

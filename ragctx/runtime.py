@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Self
 
 from ragctx.chats import ChatKey, Chats
+from ragctx.context.assembly import assemble
+from ragctx.memory.reading import read_message
 from ragctx.memory.state import ChatState, Exchange, Message
 from ragctx.models.llm import OpenAIChat
 from ragctx.models.tokens import load_counter
@@ -23,6 +25,7 @@ from ragctx.turn import Turn
 
 # Chats that can be summarised at once. Each may be waiting on a model.
 _SETTLERS = 4
+_FIRST_QUESTION = Message(role="user", content="How do I find the handbook's rules?")
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +57,11 @@ class Runtime:
 
     def warm_up(self, settings: Settings) -> None:
         """Loads the models now, so that the first question doesn't wait and a fault shows early."""
-        load_counter(settings, self.retriever.begin(settings).embedder.tokenizer)
+        search = self.retriever.begin(settings)
+        counter = load_counter(settings, search.embedder.tokenizer)
+        # Patterns are compiled, and indexes opened, by the first question that needs them.
+        state = read_message(ChatState(), search.embed(_FIRST_QUESTION), settings)
+        assemble(state, search.run(state).passages, settings, counter=counter)
 
     def search(self, request: Request) -> Retrieval:
         """Retrieval alone: the question is taken as it stands, even if it looks like a greeting."""

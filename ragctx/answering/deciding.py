@@ -17,6 +17,8 @@ from ragctx.settings import Settings
 
 # Tokenizers differ, but a server that counts less than this share of our prompt has cut it.
 _LEAST_PROMPT_SHARE = 0.6
+# Evidence this little above the threshold gets an answer, and a word of caution with it.
+_DOUBT = 0.12
 
 
 def answer(
@@ -24,21 +26,26 @@ def answer(
 ) -> Generator[str, None, Answer]:
     """Yields the LLM's text as it comes, if the LLM is asked, and returns the checked answer."""
     notices = replies.words_for(state)["notices"]
-    made = _without_llm(state, found, settings)
-    if llm and _is_for_the_llm(found, settings):
+    if not llm or not _is_for_the_llm(found, settings):
+        made = _without_llm(state, found, settings)
+    else:
         try:
             made = yield from _generate(state, found, context, settings, llm)
         except ModelError as error:
-            made = replace(made, llm_failed=True, notices=(notices["llm"].format(cause=error),))
+            notice = notices["llm"].format(cause=error)
+            made = replace(_without_llm(state, found, settings), llm_failed=True, notices=(notice,))
     if found.failed:
-        missed = ["no_search"]
+        flagged = ["no_search"]
     else:
-        missed = ["rewrite" if stage == "llm" else stage for stage in sorted(found.degraded)]
-    return replace(made, notices=(*(notices[name] for name in missed), *made.notices))
+        flagged = ["rewrite" if stage == "llm" else stage for stage in sorted(found.degraded)]
+    if made.support and _is_weak(found, settings, _DOUBT):
+        flagged.append("doubtful")
+    return replace(made, notices=(*(notices[name] for name in flagged), *made.notices))
 
 
-def _is_weak(found: Retrieval, settings: Settings) -> bool:
-    return found.confidence is not None and found.confidence < settings.answer.min_confidence
+def _is_weak(found: Retrieval, settings: Settings, margin: float = 0.0) -> bool:
+    least = settings.answer.min_confidence + margin
+    return found.confidence is not None and found.confidence < least
 
 
 def _is_for_the_llm(found: Retrieval, settings: Settings) -> bool:

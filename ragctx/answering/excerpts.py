@@ -1,18 +1,21 @@
 """A passage's sentences, what each needs beside it to make sense, and how some read together."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from ragctx.memory.cues import cue
+from ragctx.passage import HEADING_SEPARATOR, SECTION_MARK, Passage
 from ragctx.text import letters, searched_by, sentences
 
 _STEP = re.compile(r"\s*\d{1,2}(?:[.)]\s|、)")
 _ITEM = re.compile(rf"{_STEP.pattern}|\s*(?:[-*•]\s|[（(][一二三四五六七八九十\da-z]{{1,3}}[）)])")
 _RULE = re.compile(r"\|(?: --- \|)+\s*")
-_SECTION = "## "
+_SECTION = re.compile(rf"^{SECTION_MARK}(.+)\n*", re.MULTILINE)
+_LINE = re.compile(r"^.*\S.*\n*", re.MULTILINE)
+_FOOTNOTE = re.compile(r"\[(\d+)\]")
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,8 @@ class Sentence:
     line: int
     # The places of the sentences that must be quoted with it: a row's header, an item's lead-in.
     needs: tuple[int, ...] = ()
-    # The section that it is under, where the passage spans several.
-    section: str = ""
     # The place of the first step, if it opens a step of a numbered list.
-    steps: int | None = None
+    first_step: int | None = None
 
     @cached_property
     def words(self) -> set[str]:
@@ -42,57 +43,86 @@ class Sentence:
         return self.text.rstrip().endswith((":", "：", "?", "？"))
 
 
-def parse(text: str) -> list[Sentence]:
+@dataclass(frozen=True, eq=False)
+class Section:
+    """What passage `number` has under one heading."""
+
+    number: int
+    passage: Passage
+    name: str
+    sentences: list[Sentence]
+
+    def quotable(self) -> list[int]:
+        """The places of all sentences but a table's header, which says nothing by itself."""
+        rules = [place for place, each in enumerate(self.sentences) if _RULE.fullmatch(each.text)]
+        headers = {*rules, *(place - 1 for place in rules)}
+        return [place for place in range(len(self.sentences)) if place not in headers]
+
+    def unit(self, place: int) -> set[int]:
+        """A sentence with all that it needs. A question or a lead-in needs what follows it."""
+        leads = self.sentences[place].announces
+        waiting = [place, *[later for later in self.quotable() if later > place][:leads]]
+        places = set()
+        while waiting:
+            if (each := waiting.pop()) not in places:
+                places.add(each)
+                waiting += self.sentences[each].needs
+        return places
+
+    def excerpt(self, places: Collection[int]) -> str:
+        """The sentences in the passage's order, with … where a line is quoted in part."""
+        order = sorted(places)
+        pieces = []
+        for place, following in pairwise(order):
+            one, other = self.sentences[place], self.sentences[following]
+            if following == place + 1:
+                pieces.append(one.text)
+            elif one.line == other.line:
+                pieces.append(f"{one.text.rstrip()} … ")
+            else:
+                in_list = bool(_ITEM.match(other.text)) and not one.is_row
+                in_table = one.is_row and following in self.quotable() and other.is_row
+                pieces.append(one.text.rstrip() + ("\n" if in_list or in_table else "\n\n"))
+        return "".join([*pieces, self.sentences[order[-1]].text]).strip()
+
+    def cited(self, places: Collection[int]) -> str:
+        # A document's own "[2]" would pass for a citation.
+        text = _FOOTNOTE.sub(r"［\1］", self.excerpt(places))
+        gap = "\n\n" if self.sentences[max(places)].is_row else " "
+        return f"{text}{gap}[{self.number}]"
+
+
+def sections_of(passage: Passage, number: int) -> Iterator[Section]:
+    """Several, where retrieval has joined neighbouring passages."""
+    own = passage.heading.rpartition(HEADING_SEPARATOR)[2]
+    parts = [own, *_SECTION.split(passage.text)]
+    for name, text in zip(parts[::2], parts[1::2], strict=True):
+        if parsed := _parse(text):
+            yield Section(number, passage, name, parsed)
+
+
+def _parse(text: str) -> list[Sentence]:
     found: list[Sentence] = []
-    section, steps = "", None
+    first_step = None
     # What the lines that follow hang from: a table's header, or a list's lead-in.
     head: tuple[int, ...] = ()
-    for number, line in enumerate(re.findall(r"[^\n]*\S[^\n]*\n*", text)):
+    for number, line in enumerate(_LINE.findall(text)):
         place = len(found)
-        if line.startswith(_SECTION):
-            section, steps, head = line.removeprefix(_SECTION).strip(), None, ()
-        elif _RULE.fullmatch(line):
-            head = (place - 1, place) if place else ()
-            found.append(Sentence(line, number, section=section))
+        if _RULE.fullmatch(line) and place:
+            head = (place - 1, place)
+            found[-1:] = [Sentence(found[-1].text, number - 1), Sentence(line, number)]
         elif line.startswith("|"):
-            found.append(Sentence(line, number, head, section))
+            found.append(Sentence(line, number, head))
         else:
-            if step := _STEP.match(line):
-                steps = place if steps is None or letters(step[0]) == "1" else steps
+            if (step := _STEP.match(line)) and (first_step is None or letters(step[0]) == "1"):
+                first_step = place
             is_item = bool(_ITEM.match(line))
             for offset, sentence in enumerate(sentences(line)):
-                needs = (place,) if is_item and offset else head if is_item else ()
-                if place + offset and cue("anaphor").match(sentence):
+                needs = ((place,) if offset else head) if is_item else ()
+                if offset and cue("anaphor").match(sentence):
                     needs = (*needs, place + offset - 1)
-                opens = steps if step and not offset else None
-                found.append(Sentence(sentence, number, needs, section, opens))
+                opens = first_step if step and not offset else None
+                found.append(Sentence(sentence, number, needs, opens))
             if not is_item:
                 head = (len(found) - 1,) if found[-1].announces else ()
     return found
-
-
-def with_needs(parsed: Sequence[Sentence], place: int) -> set[int]:
-    places, waiting = set(), [place]
-    while waiting:
-        if (each := waiting.pop()) not in places:
-            places.add(each)
-            waiting += parsed[each].needs
-    return places
-
-
-def render(parsed: Sequence[Sentence], places: Collection[int], number: int) -> str:
-    """The sentences in the passage's order, with … where a line is quoted in part, and `[n]`."""
-    order = sorted(places)
-    pieces = []
-    for place, following in pairwise(order):
-        one, other = parsed[place], parsed[following]
-        if following == place + 1 and one.section == other.section:
-            pieces.append(one.text)
-        elif one.line == other.line:
-            pieces.append(f"{one.text.rstrip()} … ")
-        else:
-            listed = (one.is_row and other.is_row) or _ITEM.match(other.text)
-            pieces.append(one.text.rstrip() + ("\n" if listed else "\n\n"))
-    last = parsed[order[-1]]
-    gap = "\n\n" if last.is_row else " "
-    return f"{''.join(pieces)}{last.text.rstrip()}{gap}[{number}]".lstrip()

@@ -1,135 +1,96 @@
 """Answers made of the handbook's own sentences."""
 
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from ragctx.answering.answer import Answer
-from ragctx.answering.excerpts import Sentence, parse, render, with_needs
-from ragctx.answering.figures import claimed_figures
-from ragctx.memory.cues import cue
-from ragctx.passage import Passage
+from ragctx.answering.excerpts import Section, sections_of
+from ragctx.answering.promise import Promise, promises
 from ragctx.retrieval.result import Retrieval
-from ragctx.text import clip, letters, searched_by
+from ragctx.text import clip, letters
 
 MAX_BYTES = 700
-# More sources than this read as a list of results, not as an answer.
-_MOST_PASSAGES = 3
-# A passage this far behind the best in retrieval's score is about a third as likely to answer.
-_SCORE_STEP = 0.3
-# A sentence less promising than this share of the best one is left out, even if there is room.
-_LEAST_SHARE = 0.15
-# How much likelier, as a logarithm, a sentence is to be the answer for each of these.
-_ALL_THE_WORDS = 4.0
-_OPENS = 0.5
-_GIVES_A_FIGURE = 0.7
-# A word of the heading holds for the whole passage, and says little about one sentence.
-_HEADING_SHARE = 0.4
-# An answer often follows the sentence that has the question's words, and less often precedes it.
-_FROM_BEFORE, _FROM_AFTER = 0.6, 0.2
+# More than this reads as a list of results, not as an answer.
+_MOST_PASSAGES = _MOST_SECTIONS = 3
+# The quote ends once it is this likely to hold the answer, so a clear answer is a short one.
+_ENOUGH = 0.95
+# A sentence with less than this share of the best one's odds is never worth its room.
+_LEAST_SHARE = 0.04
+# A sentence that shares this much of its words with another section's says the same again.
 _ALIKE = 0.7
-_COST = 0.0
 
-_FOOTNOTE = re.compile(r"\[(\d+)\]")
-
-
-@dataclass
-class _Source:
-    number: int
-    sentences: list[Sentence]
-    chosen: set[int] = field(default_factory=set)
-
-    def quoted(self, more: set[int]) -> str:
-        places = self.chosen | more
-        return render(self.sentences, places, self.number) if places else ""
+# The sections quoted, best first, and the places of their quoted sentences.
+_Chosen = dict[Section, set[int]]
 
 
 def quote(found: Retrieval) -> Answer:
     """The most promising sentences that fit, each with what it needs to be understood."""
-    sources, promises = [], []
-    for number, passage in enumerate(found.passages[:_MOST_PASSAGES], start=1):
-        # A document's own "[2]" would pass for a citation.
-        source = _Source(number, parse(_FOOTNOTE.sub(r"［\1］", passage.text)))
-        sources.append(source)
-        behind = max(0.0, found.passages[0].scores["final"] - passage.scores["final"])
-        for place, promise in enumerate(_promises(source.sentences, passage, found)):
-            cost = max(60, len(source.sentences[place].text.encode())) ** _COST
-            promises.append((promise * math.exp(-behind / _SCORE_STEP) / cost, source, place))
-    promises.sort(key=lambda each: -each[0])
-
-    if found.understanding.intent == "procedure":
-        _take_steps(sources, promises[0][2] if promises and promises[0][1] is sources[0] else None)
-    for promise, source, place in promises:
-        if promise >= _LEAST_SHARE * promises[0][0] and not _repeats(sources, source, place):
-            _take(sources, source, _unit(source.sentences, place))
-    cited = [source for source in sources if source.chosen]
-    if not cited:
-        text = clip(found.passages[0].text, MAX_BYTES - len("… [1]".encode()))
-        return Answer(f"{text}… [1]", {1: (text,)})
-    return Answer(
-        "\n\n".join(source.quoted(set()) for source in cited),
-        {source.number: tuple(_support(source)) for source in cited},
-    )
-
-
-def _promises(parsed: Sequence[Sentence], passage: Passage, found: Retrieval) -> list[float]:
-    """How likely each sentence is to be the answer, if the passage has it."""
-    weights, total = found.weights, sum(found.weights.values()) or 1
-    wants_figure = cue("quantity").search(found.question.content)
-    heading = searched_by(passage.heading)
-    shares = {t: w / total * (_HEADING_SHARE if t in heading else 1) for t, w in weights.items()}
-    matches = [0.0, *(_share(shares, each.words) for each in parsed), 0.0]
-    odds = []
-    for place, each in enumerate(parsed):
-        before, own, after = matches[place : place + 3]
-        match = own + _FROM_BEFORE * before + _FROM_AFTER * after
-        match += _share(shares, searched_by(each.section))
-        opens = not place or parsed[place - 1].section != each.section
-        figure = bool(wants_figure and claimed_figures(each.text))
-        odds.append(math.exp(_ALL_THE_WORDS * match + _OPENS * opens + _GIVES_A_FIGURE * figure))
-    return [each / sum(odds) for each in odds]
+    sections = [
+        section
+        for number, passage in enumerate(found.passages[:_MOST_PASSAGES], start=1)
+        if number == 1 or passage.document not in found.superseded
+        for section in sections_of(passage, number)
+    ]
+    ranked = promises(sections, found)
+    chosen = _steps(ranked) if found.understanding.intent == "procedure" else {}
+    odds = [math.exp(each.log_odds - ranked[0].log_odds) for each in ranked]
+    covered = 0.0
+    for promise, share in zip(ranked, odds, strict=True):
+        if share < _LEAST_SHARE or covered >= _ENOUGH * sum(odds):
+            break
+        if _repeats(chosen, promise) or _take(chosen, promise.section, promise.place):
+            covered += share
+        elif not chosen:
+            break
+    if not chosen:
+        return _opening(ranked, found)
+    support: dict[int, tuple[str, ...]] = {}
+    for section, places in chosen.items():
+        lines = (section.sentences[place].text.strip() for place in sorted(places))
+        support[section.number] = (*support.get(section.number, ()), *filter(letters, lines))
+    return Answer(_text(chosen), support)
 
 
-def _share(shares: Mapping[str, float], words: set[str]) -> float:
-    return sum(share for term, share in shares.items() if term in words)
+def _steps(ranked: Sequence[Promise]) -> _Chosen:
+    """The numbered list of the best passage that has one, from its first step and without gaps."""
+    chosen: _Chosen = {}
+    for promise in ranked:
+        section = promise.section
+        first = section.sentences[promise.place].first_step
+        if first is not None and section.number in (1, ranked[0].section.number):
+            for place, sentence in enumerate(section.sentences):
+                if sentence.first_step == first and not _take(chosen, section, place):
+                    break
+            break
+    return chosen
 
 
-def _unit(parsed: Sequence[Sentence], place: int) -> set[int]:
-    """A question or a lead-in comes with what follows it."""
-    leads = parsed[place].announces and place + 1 < len(parsed)
-    return with_needs(parsed, place) | (with_needs(parsed, place + 1) if leads else set())
-
-
-def _take(sources: Sequence[_Source], source: _Source, places: set[int]) -> bool:
-    parts = [each.quoted(places if each is source else set()) for each in sources]
-    if fits := len("\n\n".join(filter(None, parts)).encode()) <= MAX_BYTES:
-        source.chosen |= places
+def _take(chosen: _Chosen, section: Section, place: int) -> bool:
+    grown = chosen | {section: chosen.get(section, set()) | section.unit(place)}
+    if fits := len(grown) <= _MOST_SECTIONS and len(_text(grown).encode()) <= MAX_BYTES:
+        chosen.update(grown)
     return fits
 
 
-def _take_steps(sources: Sequence[_Source], near: int | None) -> None:
-    best = sources[0]
-    starts = {each.steps for each in best.sentences if each.steps is not None}
-    if starts:
-        start = min(starts, key=lambda place: abs(place - (near or 0)))
-        for place, each in enumerate(best.sentences):
-            if each.steps == start and not _take(sources, best, with_needs(best.sentences, place)):
-                break
+def _text(chosen: _Chosen) -> str:
+    return "\n\n".join(section.cited(places) for section, places in chosen.items())
 
 
-def _repeats(sources: Sequence[_Source], source: _Source, place: int) -> bool:
-    words = source.sentences[place].words
+def _repeats(chosen: _Chosen, promise: Promise) -> bool:
+    words = promise.section.sentences[promise.place].words
     others = (
-        other.sentences[each].words
-        for other in sources
-        if other is not source
-        for each in other.chosen
+        section.sentences[place].words
+        for section, places in chosen.items()
+        if section is not promise.section
+        for place in places
     )
     return any(len(words & other) > _ALIKE * len(words | other) for other in others)
 
 
-def _support(source: _Source) -> Iterator[str]:
-    for place in sorted(source.chosen):
-        if letters(text := source.sentences[place].text):
-            yield re.sub(r"［(\d+)］", r"[\1]", text.strip())
+def _opening(ranked: Sequence[Promise], found: Retrieval) -> Answer:
+    """For a best sentence that is too long to quote whole."""
+    number, text = 1, found.passages[0].text
+    if ranked:
+        number, text = ranked[0].section.number, ranked[0].section.sentences[ranked[0].place].text
+    kept = clip(text.strip(), MAX_BYTES - len(f"… [{number}]".encode()))
+    return Answer(f"{kept}{'…' * (kept != text.strip())} [{number}]", {number: (kept,)})

@@ -116,7 +116,7 @@ def _by_rule(
     if last.understanding.intent == "thanks":
         return _Decision("switch", new, "the last matter was finished")
     if last.reply and last.reply.content.rstrip().endswith(("?", "？")):
-        return _Decision("followup", current, "it answers a question")
+        return _Decision("followup", current, "it answers a question", True)
     if word_count(subject_of(question.content)) < FEWEST_OWN_WORDS:
         return _Decision("followup", current, "it is too short to stand alone")
     return None

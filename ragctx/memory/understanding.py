@@ -16,4 +16,4 @@ class Understanding(BaseModel, frozen=True):
     move: Move = "first"
     intent: Intent = "rule"
     reason: str = ""
-    marked: bool = Field(False, description="The message itself says so; it was not inferred.")
+    marked: bool = Field(False, description="The wording says so; it was not inferred.")

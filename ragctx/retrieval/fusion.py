@@ -19,8 +19,6 @@ _DOCUMENT_PRIOR = 0.4
 _NEIGHBOUR_SHARE = 0.2
 # A question that stands alone keeps its own best passages this close to the top.
 _OWN_FLOOR = 0.85
-# A switch must find something: its best cosine, plus that one's lead over the old topic's best.
-_SWITCH_EVIDENCE = 0.58
 # The topic's documents are those that score at least this share of its best one.
 _TOPIC_DOCUMENT = 0.8
 
@@ -53,6 +51,8 @@ def fuse(
     passages: Sequence[StoredPassage], own: Evidence, topic: Evidence, pull: float, alone: bool
 ) -> list[Candidate]:
     """Best first. `alone` says that the question may make sense without its topic."""
+    if not passages:
+        return []
     both = Evidence(
         own.keyword + pull * topic.keyword, own.cosine + pull * _TOPIC_COSINE_SHARE * topic.cosine
     )
@@ -70,11 +70,11 @@ def fuse(
     )
 
 
-def stays_on_topic(passages: Sequence[StoredPassage], own: Evidence, topic: Evidence) -> bool:
-    """Whether the question alone finds little, or little better than in the topic's documents."""
+def novelty(passages: Sequence[StoredPassage], own: Evidence, topic: Evidence) -> float:
+    """The question's own best cosine, plus its lead over the best in the topic's documents."""
     about = _document_best(passages, topic.scaled())
     best, within = own.cosine.max(), own.cosine[about >= _TOPIC_DOCUMENT * about.max()].max()
-    return bool(best + (best - within) < _SWITCH_EVIDENCE)
+    return float(best + (best - within))
 
 
 def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:

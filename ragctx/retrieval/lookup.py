@@ -1,6 +1,7 @@
 """The keyword and vector searches, side by side, with their hits read back from SQL."""
 
 import heapq
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,7 +32,10 @@ class Hits:
     own: Evidence
     topic: Evidence
     rarity: dict[str, float]
-    weights: dict[str, float]
+
+    def weigh(self, terms: Mapping[str, float]) -> dict[str, float]:
+        """What each term counts for, given how rare it is."""
+        return {term: weight * self.rarity.get(term, 1) for term, weight in terms.items()}
 
 
 @dataclass(frozen=True)
@@ -82,8 +86,7 @@ class Lookup:
             Evidence(np.array([scores.get(stored.id, 0.0) for stored in passages]), cosine)
             for scores, cosine in zip((keywords.own, keywords.topic), cosines, strict=True)
         )
-        weights = {t: weight * keywords.rarity.get(t, 1) for t, weight in query.terms.items()}
-        return Hits(passages, own, topic, keywords.rarity, weights)
+        return Hits(passages, own, topic, keywords.rarity)
 
     def _keywords(self, query: Query) -> _Keywords:
         index = self.store.indexes.keywords(self.edition)

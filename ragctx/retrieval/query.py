@@ -26,6 +26,8 @@ _REPLY_TERMS = 12
 _USUAL_WORDS, _MOST_WORDS, _PULL_LOST_PER_WORD = 4, 8, 0.1
 # A switch that was only inferred may be none, so the old topic keeps some of its pull.
 _DOUBTFUL_PULL = 0.4
+# By `fusion.novelty`: what an inferred switch must find, and what makes a follow-up a switch.
+_LEAST_NOVELTY, _CLEAR_NOVELTY = 0.58, 0.85
 # In "I started in May, when is my review?" the last clause is the one that asks.
 _LAST_CLAUSE_WEIGHT = 0.7
 _CHARACTER_WEIGHT = 0.8
@@ -50,31 +52,43 @@ class Query:
     situation: Sequence[str] = ()
     rewrite: str = ""
 
-    def as_followup(self, reason: str) -> Self:
-        topic = self.background[0].understanding.topic
-        changes = {"move": "followup", "topic": topic, "reason": reason}
+    def reviewed(self, novelty: float, new_topic: int) -> Self:
+        """Lets what the question finds by itself overturn a move that was only inferred."""
+        if self.understanding.marked or not self.background:
+            return self
+        move, changes = self.understanding.move, {}
+        if move == "switch" and novelty < _LEAST_NOVELTY:
+            topic = self.background[0].understanding.topic
+            changes = {"move": "followup", "topic": topic, "reason": "it finds little elsewhere"}
+        elif move == "followup" and novelty > _CLEAR_NOVELTY:
+            changes = {"move": "switch", "topic": new_topic, "reason": "it finds more elsewhere"}
         return replace(self, understanding=self.understanding.model_copy(update=changes))
-
-    @property
-    def is_doubtful_switch(self) -> bool:
-        return self.understanding.move == "switch" and bool(self.background)
 
     @property
     def expanded(self) -> str:
         """The question, as the models read it."""
         return " ".join([clip(self.question, _READ_BYTES), *self.synonyms[:_READ_SYNONYMS]])
 
+    @property
+    def with_topic(self) -> str:
+        return " ".join([self.expanded, *self.topic_words])
+
+    @property
+    def leans(self) -> bool:
+        return self.understanding.marked and self.understanding.move == "followup"
+
     @cached_property
     def stands_alone(self) -> bool:
-        leans = self.understanding.marked and self.understanding.move == "followup"
-        return not leans and word_count(self.question) >= FEWEST_OWN_WORDS
+        if self.understanding.move == "switch":
+            return True
+        return not self.leans and word_count(self.question) >= FEWEST_OWN_WORDS
 
     @cached_property
     def pull(self) -> float:
         """How strongly the topic bears on the search."""
         if not self.background:
             return 0.0
-        if self.is_doubtful_switch:
+        if self.understanding.move == "switch":
             return _DOUBTFUL_PULL
         words = min(word_count(self.question), _MOST_WORDS)
         return math.exp(_PULL_LOST_PER_WORD * (_USUAL_WORDS - words))

@@ -1,5 +1,6 @@
 """What a retrieval came to."""
 
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 
 from ragctx.memory.state import ChatState, Message
@@ -15,9 +16,14 @@ class Retrieval:
     understanding: Understanding
     query: str = ""
     passages: tuple[Passage, ...] = ()
-    # What each of the query's terms counts for, given how rare it is.
-    weights: dict[str, float] = field(default_factory=dict)
-    # From 0 to 1, and None where no search ran to its end.
+    # For choosing among the passages' sentences: what each of the question's terms counts for,
+    # the asker's circumstances, the documents that have newer versions, and the reranker's logits
+    # for some texts, if it had time for the passages.
+    own_weights: dict[str, float] = field(default_factory=dict)
+    situation: Sequence[str] = ()
+    superseded: Container[int | None] = ()
+    judge: Callable[[Sequence[str]], list[float]] | None = None
+    # From 0 to 1, and None unless both searches ran to their end.
     confidence: float | None = None
     degraded: frozenset[Stage] = frozenset()
     ms: float = 0.0

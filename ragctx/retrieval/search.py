@@ -1,8 +1,8 @@
 """The stages of one retrieval, in order, under one deadline."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ragctx.errors import EmptyLibraryError, InputError
 from ragctx.memory.cues import subject_of
@@ -10,13 +10,13 @@ from ragctx.memory.state import ChatState, Message
 from ragctx.memory.topics import background
 from ragctx.models.encoders import Reranker, TextEmbedder
 from ragctx.models.protocols import ChatModel
-from ragctx.retrieval import reranking
 from ragctx.retrieval.catalogue import Catalogue
 from ragctx.retrieval.confidence import confidence
 from ragctx.retrieval.deadline import Deadline, Workers
-from ragctx.retrieval.fusion import Candidate, fuse, stays_on_topic
+from ragctx.retrieval.fusion import fuse, novelty
 from ragctx.retrieval.lookup import Lookup
 from ragctx.retrieval.query import Query
+from ragctx.retrieval.reranking import Reranking
 from ragctx.retrieval.result import Retrieval
 from ragctx.retrieval.rewriting import rewrite
 from ragctx.retrieval.selection import select
@@ -61,6 +61,9 @@ class Search:
         return embedded or question
 
     def with_vector(self, message: Message) -> Message:
+        """A reply that cites passages gets none: its question stands for it, at far less cost."""
+        if message.sections:
+            return message
         text = clip(message.content, _EMBEDDED_BYTES)
         if message.role == "user":
             vectors = self.embedder.embed_queries([subject_of(text) or text])
@@ -76,6 +79,8 @@ class Search:
             return Retrieval(latest.question, latest.understanding)
         clock = Deadline(self.workers, self.settings.retrieval.deadline_ms, self._spent_ms)
         lookup = Lookup(self.store, self.catalogue.edition, self.collections, self.embedder, clock)
+        successors = self.catalogue.successors
+
         asked = subject_of(latest.question.content) or latest.question.content
         question = lookup.respell(asked)
         situation = circumstances(question, state.fact_values, self.settings.facts)
@@ -84,27 +89,35 @@ class Search:
             latest.understanding,
             background(state.exchanges[:-1], latest),
             self._synonyms(question),
-            [circumstance.value for circumstance in situation],
+            [circumstance.name for circumstance in situation],
         )
         query = self._with_rewrite(query, clock)
-
         hits = lookup.search(query, latest.question if question == asked else None)
-        ranked, sure = [], None
-        if hits.passages:
-            if query.is_doubtful_switch and stays_on_topic(hits.passages, hits.own, hits.topic):
-                query = query.as_followup("it finds little outside the topic")
-            ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
-            ranked = steer(ranked, situation, query.understanding.intent, self.catalogue.successors)
-            ranked = self._rerank(query, ranked, hits.weights, clock)
-        if not clock.degraded >= {"keyword", "vector"}:
-            sure = confidence(query, ranked, hits.rarity, self.reranker)
+        searched = not clock.degraded & {"keyword", "vector"}
+        if searched and hits.passages:
+            query = query.reviewed(novelty(hits.passages, hits.own, hits.topic), latest.number)
+        ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
+        ranked = steer(ranked, situation, query.understanding.intent, successors)
+
+        weights, verdict, judge = hits.weigh(query.terms), None, None
+        if self.reranker and self.hurried:
+            clock.degraded.add("rerank")
+        elif self.reranker and ranked:
+            reranking = Reranking(self.reranker, query, weights)
+            ranked = reranking.reorder(ranked, clock)
+            verdict = reranking.verdict(ranked, clock)
+            judge = None if verdict is None else partial(self._judge, reranking)
+        reranker = self.reranker.name if self.reranker else ""
         return Retrieval(
             question=latest.question,
             understanding=query.understanding,
             query=str(query),
-            passages=select(ranked, self.settings.retrieval.top_k, self.catalogue.successors),
-            weights=hits.weights,
-            confidence=sure,
+            passages=select(ranked, self.settings.retrieval.top_k, successors),
+            own_weights=hits.weigh(query.own_terms),
+            situation=query.situation,
+            superseded=successors,
+            judge=judge,
+            confidence=confidence(ranked, weights, reranker, verdict) if searched else None,
             degraded=frozenset(clock.degraded),
             ms=clock.elapsed_ms,
             stage_ms=dict(clock.stage_ms),
@@ -127,21 +140,6 @@ class Search:
         work = clock.start("llm", lambda: rewrite(query, model, clock.remaining * _OPTIONAL_SHARE))
         return replace(query, rewrite=clock.result("llm", work, _OPTIONAL_SHARE) or "")
 
-    def _rerank(
-        self, query: Query, ranked: Sequence[Candidate], weights: dict[str, float], clock: Deadline
-    ) -> list[Candidate]:
-        logits: list[float] = []
-
-        def work(reranker: Reranker) -> None:
-            windows = [reranking.window(c, weights) for c in ranked[: reranking.CANDIDATES]]
-            with closing(reranker.score(reranking.question_for(query), windows)) as scores:
-                for logit in scores:
-                    if not clock.remaining:
-                        raise TimeoutError
-                    logits.append(logit)
-
-        if self.reranker and self.hurried:
-            clock.degraded.add("rerank")
-        elif reranker := self.reranker:
-            clock.result("rerank", clock.start("rerank", lambda: work(reranker)))
-        return reranking.reorder(ranked, list(logits))
+    def _judge(self, reranking: Reranking, texts: Sequence[str]) -> list[float]:
+        """Serves the answer, once retrieval is over, so it has a clock of its own."""
+        return reranking.judge(texts, Deadline(self.workers, self.settings.retrieval.deadline_ms))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES, Passage
+from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES, SECTION_MARK, Passage
 from ragctx.retrieval.fusion import Candidate
 from ragctx.text import terms
 
@@ -70,7 +70,7 @@ def _joined(run: Sequence[Candidate]) -> Passage:
     blocks = []
     for place, (name, path, part) in enumerate(zip(names, paths, parts, strict=True)):
         if name and name not in names[:place] and not part.text.startswith(path[-1]):
-            blocks.append(f"## {path[-1]}")
+            blocks.append(SECTION_MARK + path[-1])
         blocks.append(part.text)
     sections = " · ".join(filter(None, dict.fromkeys(names)))
     scores = run[0].stages | {"final": run[0].score}

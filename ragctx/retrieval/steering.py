@@ -10,7 +10,7 @@ from ragctx.memory.understanding import Intent
 from ragctx.passage import Passage
 from ragctx.retrieval.fusion import Candidate, best_first
 from ragctx.settings.facts import FactField
-from ragctx.text import phrase_pattern
+from ragctx.text import Language, language_of, phrase_pattern
 
 # Fused scores run to about 3. These settle a choice between like passages, and no more.
 _FOR_THE_ASKER = 0.1
@@ -27,7 +27,8 @@ _STEPS = re.compile(r"^\s*1[.)、].*\n+\s*2[.)、]", re.MULTILINE)
 class Circumstance:
     """The value of a fact that a search is for, and how to tell it from the other values."""
 
-    value: str
+    # In the question's language, where the schema has a word for it.
+    name: str
     ours: re.Pattern[str]
     others: re.Pattern[str]
 
@@ -49,7 +50,9 @@ def circumstances(
     found = []
     for name, value in values.items():
         if name in schema and value in schema[name].values:
-            circumstance = _circumstance(value, tuple(schema[name].values.items()))
+            circumstance = _circumstance(
+                value, tuple(schema[name].values.items()), language_of(question)
+            )
             if not circumstance.others.search(question):
                 found.append(circumstance)
     return found
@@ -82,10 +85,13 @@ def _suits(passage: Passage, intent: Intent) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _circumstance(value: str, values: tuple[tuple[str, tuple[str, ...]], ...]) -> Circumstance:
+def _circumstance(
+    value: str, values: tuple[tuple[str, tuple[str, ...]], ...], language: Language
+) -> Circumstance:
     ours = [value, *dict(values)[value]]
     others = [word for key, words in values for word in (key, *words) if word not in ours]
-    return Circumstance(value, _names(ours), _names(others))
+    name = next((word for word in ours if language_of(word) == language), value)
+    return Circumstance(name, _names(ours), _names(others))
 
 
 def _names(words: Sequence[str]) -> re.Pattern[str]:
