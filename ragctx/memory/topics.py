@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ragctx.errors import ModelError
-from ragctx.memory.cues import cue, leaning_phrase, subject_of
+from ragctx.memory.cues import cue, leaning_phrase, return_marker, subject_of
 from ragctx.memory.intent import ASIDES, intent_of
 from ragctx.memory.state import Exchange, Message
 from ragctx.memory.understanding import Move, Understanding
@@ -87,7 +87,7 @@ def _topic_from(start: Exchange, asked: Sequence[Exchange]) -> list[Exchange]:
 
 def _by_marker(question: Message, asked: Sequence[Exchange], new: int) -> _Decision | None:
     text, current = question.content.lstrip(), asked[0].understanding.topic
-    marker = cue("return").search(text) or cue("return_opening").match(text)
+    marker = return_marker(text)
     if (found := marker or cue("return_hint").search(text)) and len(asked) > 1:
         meant, closeness = _nearest(question, asked)
         if marker and closeness < _TOUCHING:

@@ -1,7 +1,7 @@
 """The keyword and vector searches, side by side, with their hits read back from SQL."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ from ragctx.models.protocols import Vectors
 from ragctx.retrieval.deadline import Deadline
 from ragctx.retrieval.fusion import Evidence
 from ragctx.retrieval.query import Query
-from ragctx.retrieval.wording import respell, suspects
+from ragctx.retrieval.wording import bridge, mentions, respell, suspects
 from ragctx.store.documents import Edition, StoredPassage
 from ragctx.store.folder import Store
 
@@ -23,7 +23,7 @@ _TOPIC_HITS = 25
 _KEYWORD_SCORES = 300
 # How far the topic turns the vector that is searched for.
 _TOPIC_TURN = 0.7
-_SPELLING_SHARE = 0.3
+_REWORDING_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -57,17 +57,19 @@ class Lookup:
     embedder: TextEmbedder
     clock: Deadline
 
-    def respell(self, question: str) -> str:
-        """The question with its typos mended, or as it is if that takes too long."""
-        if not (words := suspects(question, self.embedder.knows)):
-            return question
+    def reword(self, question: str, groups: Iterable[Sequence[str]]) -> tuple[str, list[str]]:
+        """The question in the library's words, and synonyms. As it is, if that takes too long."""
+        mentioned = mentions(question, groups)
+        if not mentioned and not suspects(question, self.embedder.knows):
+            return question, []
 
-        def work() -> str:
+        def work() -> tuple[str, list[str]]:
             index = self.store.indexes.keywords(self.edition)
-            unknown = [word for word in words if not index.has(word)]
-            return respell(question, unknown, lambda start: index.words(start, self.collections))
+            text, synonyms = bridge(question, mentioned, index.has)
+            typos = [word for word in suspects(text, self.embedder.knows) if not index.has(word)]
+            return respell(text, typos, lambda s: index.words(s, self.collections)), synonyms
 
-        return self.clock.attempt("keyword", work, _SPELLING_SHARE) or question
+        return self.clock.attempt("keyword", work, _REWORDING_SHARE) or (question, [])
 
     def search(self, query: Query, embedded: Message | None) -> Hits:
         """`embedded` is the question with its vector, if that is still what is searched for."""

@@ -21,7 +21,6 @@ from ragctx.retrieval.result import Retrieval
 from ragctx.retrieval.rewriting import rewrite
 from ragctx.retrieval.selection import select
 from ragctx.retrieval.steering import circumstances, steer
-from ragctx.retrieval.wording import synonyms
 from ragctx.settings import Settings
 from ragctx.store.folder import Store
 from ragctx.text import clip
@@ -82,13 +81,13 @@ class Search:
         successors = self.catalogue.successors
 
         asked = subject_of(latest.question.content) or latest.question.content
-        question = lookup.respell(asked)
+        question, synonyms = lookup.reword(asked, self._equivalents(asked))
         situation = circumstances(question, state.fact_values, self.settings.facts)
         query = Query(
             question,
             latest.understanding,
             background(state.exchanges[:-1], latest),
-            self._synonyms(question),
+            synonyms,
             [circumstance.name for circumstance in situation],
         )
         query = self._with_rewrite(query, clock)
@@ -123,7 +122,8 @@ class Search:
             stage_ms=dict(clock.stage_ms),
         )
 
-    def _synonyms(self, question: str) -> list[str]:
+    def _equivalents(self, question: str) -> list[Sequence[str]]:
+        """The glossary's groups of words, and the acronyms that the documents define."""
         glossary = [(word, *others) for word, others in self.settings.retrieval.glossary.items()]
         defined = (
             (acronym, meaning)
@@ -132,7 +132,7 @@ class Search:
             # In "how far ahead", FAR is not meant.
             if acronym.lower() not in question or not self.embedder.knows(acronym.lower())
         )
-        return synonyms(question, [*glossary, *defined])
+        return [*glossary, *defined]
 
     def _with_rewrite(self, query: Query, clock: Deadline) -> Query:
         if not (model := self.rewriter) or not query.background:

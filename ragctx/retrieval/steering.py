@@ -47,12 +47,10 @@ def circumstances(
     question: str, values: Mapping[str, str], schema: Mapping[str, FactField]
 ) -> list[Circumstance]:
     """The known enumerated facts, except where the question asks about another value."""
-    found = []
+    found, language = [], language_of(question)
     for name, value in values.items():
         if name in schema and value in schema[name].values:
-            circumstance = _circumstance(
-                value, tuple(schema[name].values.items()), language_of(question)
-            )
+            circumstance = _circumstance(value, tuple(schema[name].values.items()), language)
             if not circumstance.others.search(question):
                 found.append(circumstance)
     return found

@@ -40,19 +40,33 @@ def respell(text: str, typos: Sequence[str], vocabulary: Callable[[str], Mapping
     return text
 
 
-def synonyms(text: str, groups: Iterable[Sequence[str]]) -> list[str]:
-    """The other ways to say each phrase of `text` that belongs to one of the `groups`."""
+def mentions(text: str, groups: Iterable[Sequence[str]]) -> dict[str, list[str]]:
+    """Each phrase of `text` that belongs to one of the `groups`, and the other ways to say it."""
     lowered = text.casefold()
-    found = []
+    found: dict[str, list[str]] = {}
     for group in groups:
-        used = [p for p in group if p.casefold()[:3] in lowered and _is_in(p, text)]
+        used = [p for p in group if p.casefold()[:3] in lowered and _pattern(p).search(text)]
         if used:
-            found.extend(phrase for phrase in group if phrase not in used)
-    return list(dict.fromkeys(found))
+            longest = max(used, key=len)
+            found.setdefault(longest, []).extend(p for p in group if p not in used)
+    return found
 
 
-def _is_in(phrase: str, text: str) -> bool:
+def bridge(
+    text: str, mentioned: Mapping[str, Sequence[str]], has: Callable[[str], bool]
+) -> tuple[str, list[str]]:
+    """`text` in words that the library `has`, and its other words for the same things."""
+    synonyms = []
+    for phrase, others in mentioned.items():
+        known = list(filter(has, others))
+        if known and not has(phrase):
+            text = known.pop(0).join(_pattern(phrase).split(text))
+        synonyms += known
+    return text, list(dict.fromkeys(synonyms))
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
     if not terms(phrase):
         # "IT" is an acronym only in capitals.
-        return bool(re.search(rf"(?<![A-Za-z]){re.escape(phrase)}(?![A-Za-z])", text))
-    return bool(phrase_pattern([phrase, f"{phrase}s"]).search(text))
+        return re.compile(rf"(?<![A-Za-z]){re.escape(phrase)}(?![A-Za-z])")
+    return phrase_pattern([phrase, f"{phrase}s"])

@@ -7,6 +7,7 @@ from ragctx.text import load_words, phrase_pattern, word_count
 
 # After this many content words, a pronoun probably refers to one of them.
 _WORDS_THAT_RESOLVE = 3
+_CLAUSE_END = re.compile(r"[.,;:?!，。；：？！]")
 
 
 @cache
@@ -20,6 +21,15 @@ def subject_of(question: str) -> str:
     for name in ("return", "switch", "filler"):
         question = cue(name).sub(" ", question)
     return " ".join(question.split()).lstrip(",.:;!-—，。：；！、 ")
+
+
+def return_marker(question: str) -> re.Match[str] | None:
+    """The words that take up an earlier topic. In "can I go back to the office" they don't."""
+    for marker in cue("return").finditer(question):
+        clause = _CLAUSE_END.split(question[: marker.start()])[-1]
+        if not (cue("direction").match(marker[0]) and word_count(clause)):
+            return marker
+    return cue("return_opening").match(question)
 
 
 def leaning_phrase(question: str) -> str | None:
