@@ -1,8 +1,9 @@
 """A loopback server that speaks OpenAI's protocol, well or badly."""
 
 import json
+import select
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -21,17 +22,19 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Type", "text/html" if behaviour == "html" else "text/event-stream"
         )
         self.end_headers()
-        with suppress(OSError):
+        try:
             self._reply(behaviour)
-        self.server.finished.set()
+        except OSError:
+            self.server.hung_up += 1
 
     def _reply(self, behaviour):
         if behaviour == "html":
             self.wfile.write(b"<html>Please sign in</html>")
         elif behaviour == "stall":
-            self.rfile.read(1)  # Returns when the client hangs up.
+            while self._pause():
+                pass
         elif behaviour == "drip":
-            while not self.server.closing.wait(0.02):
+            while self._pause():
                 self._piece("drip ")
         elif behaviour == "garble":
             self.wfile.write(b"data: {not json\n\n")
@@ -39,11 +42,19 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(choices=[])
             for piece in self.server.pieces:
                 self._piece(piece)
-            if behaviour != "truncate":
-                self._piece(None, "length" if behaviour == "length" else "stop")
+                while self.server.holds and self._pause():
+                    pass
+            if finish := {"truncate": None, "length": "length"}.get(behaviour, self.server.finish):
+                self._piece(None, finish)
                 if behaviour == "small-window":
                     self._send(choices=[], usage={"prompt_tokens": 20})
                 self.wfile.write(b"data: [DONE]\n\n")
+
+    def _pause(self):
+        """Whether to go on after it."""
+        if select.select([self.connection], [], [], 0.02)[0]:
+            raise ConnectionResetError
+        return not self.server.closing
 
     def _piece(self, text, finish=None):
         self._send(choices=[{"index": 0, "delta": {"content": text}, "finish_reason": finish}])
@@ -57,13 +68,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def llm_server(*pieces):
+    """While it `holds`, it is silent after the first piece. `hung_up` counts clients that left."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.pieces, server.requests = pieces, []
-        server.closing, server.finished = threading.Event(), threading.Event()
+        server.pieces, server.finish, server.holds = pieces, "stop", False
+        server.requests, server.hung_up, server.closing = [], 0, False
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.settings = {"model": "good", "base_url": server.url, "timeout_s": 600}
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server
         finally:
-            server.closing.set()
+            server.closing = True
             server.shutdown()

@@ -1,16 +1,13 @@
 """The real server, on loopback: in a thread of the test, or as a process of its own."""
 
-import json
 import os
 import re
-import select
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -91,41 +88,3 @@ class ServerProcess:
     def __exit__(self, *_):
         self.kill()
         self._output.close()
-
-
-class _HeldReply(BaseHTTPRequestHandler):
-    def do_POST(self):
-        model = self.server
-        model.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self._send(model.opening)
-        while model.holds:
-            if select.select([self.connection], [], [], 0.02)[0]:
-                model.hung_up += 1
-                return
-        self._send(model.rest, model.finish)
-
-    def _send(self, text, finish=None):
-        choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
-        self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def held_llm():
-    """An LLM server that sends `opening`, is silent while it `holds`, and then sends `rest`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _HeldReply) as model:
-        model.opening, model.rest, model.finish = "You get ", "25 days. [1]", "stop"
-        model.holds, model.hung_up, model.requests = False, 0, []
-        address = f"http://127.0.0.1:{model.server_port}/v1"
-        model.settings = {"model": "held", "base_url": address, "timeout_s": 600}
-        threading.Thread(target=model.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield model
-        finally:
-            model.holds = False
-            model.shutdown()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ui.refusal import RefusalError
@@ -57,14 +58,20 @@ def is_local(scope: Scope) -> bool:
 class Guard:
     """Keeps other sites from driving the server through a visitor's browser, and bodies small.
 
-    Paths that start with one of `uploads` may take larger bodies.
+    Paths that start with one of `uploads` may take larger bodies. `origins` gives the other sites
+    that may call a path all the same.
     """
 
     def __init__(
-        self, app: ASGIApp, hosts: Callable[[], Collection[str]], uploads: tuple[str, ...]
+        self,
+        app: ASGIApp,
+        hosts: Callable[[], Collection[str]],
+        origins: Callable[[str], Collection[str]],
+        uploads: tuple[str, ...],
     ) -> None:
         self._app = app
         self._hosts = hosts
+        self._origins = origins
         self._uploads = uploads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,11 +97,18 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(Headers(scope=scope), limit)
+        headers = Headers(scope=scope)
+        origin = headers.get("origin")
+        invited = [origin] if origin and origin in self._origins(scope["path"]) else []
+        refusal = self._refusal(headers, limit, is_invited=bool(invited))
         app = refusal.response() if refusal else self._app
+        if invited:
+            app = CORSMiddleware(
+                app, invited, ["*"], ["*"], allow_private_network=True, expose_headers=["*"]
+            )
         await app(scope, receive_within_limit, send_with_headers)
 
-    def _refusal(self, headers: Headers, limit: int) -> RefusalError | None:
+    def _refusal(self, headers: Headers, limit: int, *, is_invited: bool) -> RefusalError | None:
         authority, known = headers.get("host", "").lower(), self._hosts()
         name = host_name(authority)
         # Another site can point a name of its own at this machine, but never an address.
@@ -104,8 +118,12 @@ class Guard:
         origin = headers.get("origin", f"//{authority}").lower().partition("//")[2]
         # A proxy may hand on the name without its port, or put the server's address in its place.
         is_rewritten = "x-forwarded-host" in headers or ":" not in authority
-        if origin != authority and not (is_rewritten and host_name(origin) in known):
-            return RefusalError(403, "foreign_origin", "Requests from other sites are refused.")
+        if not (is_invited or origin == authority or (is_rewritten and host_name(origin) in known)):
+            message = (
+                "Requests from other sites are refused. "
+                f"To let {headers['origin']} call the API, add it to api.origins."
+            )
+            return RefusalError(403, "foreign_origin", message)
         return too_large(limit) if int(headers.get("content-length", 0)) > limit else None
 
 

@@ -36,7 +36,7 @@ def _app(site: Site, host: str) -> FastAPI:
     explain_errors(app)
 
     # Neither of these is subject to admission: they matter most under overload.
-    @app.get("/healthz")
+    @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
@@ -52,6 +52,7 @@ def _app(site: Site, host: str) -> FastAPI:
     app.add_middleware(
         Guard,
         hosts=lambda: [*own, *site.file.current.access.hosts],
+        origins=lambda path: site.file.current.api.origins if path.startswith(f"{PREFIX}/") else (),
         uploads=(UPLOAD_PATH, f"{PREFIX}/documents/"),
     )
     app.add_middleware(RequestReports, metrics=metrics)

@@ -1,7 +1,10 @@
-"""Settings for the HTTP API's limits, and for stopping the server."""
+"""Settings for the HTTP API, and for stopping the server."""
 
-from pydantic import Field
+from urllib.parse import urlsplit
 
+from pydantic import Field, field_validator
+
+from ragctx.settings.facts import Phrases
 from ragctx.settings.section import Section
 
 
@@ -14,3 +17,17 @@ class ApiSettings(Section):
     """How long a request may wait for a free core before it gets 503."""
     drain_s: int = Field(30, ge=1, le=3600)
     """How long the requests in hand may take once the server is told to stop. Read at its start."""
+    origins: Phrases = ()
+    """Sites whose pages may call the API from a browser, such as https://chat.example.com."""
+
+    @field_validator("origins")
+    @classmethod
+    def _as_browsers_send_them(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        origins = []
+        for address in " ".join(given).lower().replace(",", " ").split():
+            scheme, host, *_ = urlsplit(address)
+            if not (scheme and host) or "*" in host:
+                raise ValueError(f"{address} must be one site, such as https://chat.example.com")
+            usual_port = {"http": ":80", "https": ":443"}.get(scheme, "")
+            origins.append(f"{scheme}://{host.removesuffix(usual_port)}")
+        return tuple(origins)

@@ -15,7 +15,7 @@ def client():
     async def size(request: Request):
         return len(await request.body())
 
-    guarded = Guard(app, hosts=lambda: ["ask.example.com"], uploads=("/upload",))
+    guarded = Guard(app, lambda: ["ask.example.com"], origins=lambda _: (), uploads=("/upload",))
     return TestClient(guarded, base_url=f"http://{OWN}")
 
 

@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from ui.api import chats, completions, contexts, documents, search
 from ui.api.admission import Admission
+from ui.api.draining import Draining
 from ui.api.errors import explain_errors
 from ui.refusal import Failure
 from ui.site import Site
@@ -29,6 +30,7 @@ def api_app(site: Site, admission: Admission) -> FastAPI:
     )
     app.state.site, app.state.admission = site, admission
     explain_errors(app)
+    app.add_middleware(Draining)
     for routes in (completions, chats, search, documents, contexts):
         app.include_router(routes.router)
 

@@ -14,6 +14,8 @@ from starlette.requests import Request as Http
 from ragctx.accounts import User
 from ragctx.assistant import take_turn
 from ragctx.chats import ChatKey
+from ragctx.models.protocols import TokenCounter
+from ragctx.models.tokens import load_counter
 from ragctx.request import Request
 from ragctx.settings import Settings
 from ragctx.turn import Turn
@@ -53,6 +55,11 @@ class Call:
             message = f"You can read no collection called {min(unknown)}. See GET /v1/models."
             raise RefusalError(404, "collection_not_found", message)
         return readable
+
+    def counter(self) -> TokenCounter:
+        """Counts as this caller's turns do."""
+        embedder = self.site.runtime.retriever.begin(self.settings).embedder
+        return load_counter(self.settings, embedder.tokenizer)
 
     def paced(self, request: Request) -> Request:
         """While others wait, reranking costs them more than it gives this caller."""

@@ -3,17 +3,17 @@
 import time
 import uuid
 from collections.abc import AsyncIterator
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from ragctx.models.tokens import load_counter
 from ragctx.passage import Passage
 from ragctx.request import Request
 from ragctx.turn import Turn
 from ui.api import history
-from ui.api.bodies import Body, WithinLimits
+from ui.api.bodies import Body
 from ui.api.calls import Anyone, Call, Steps, finished, in_thread
 from ui.api.events import MAY_STREAM, event_stream
 from ui.api.footer import footer, remainder
@@ -51,9 +51,7 @@ class CompletionRequest(Body):
     """Other fields, such as `temperature`, are ignored: the server's settings decide."""
 
     model: str = Field(_MODEL, max_length=200)
-    messages: Annotated[list[history.ChatMessage], WithinLimits] = Field(
-        min_length=1, max_length=MAX_MESSAGES
-    )
+    messages: list[history.ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
     stream: bool | None = False
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = 1
@@ -103,8 +101,13 @@ class Completion(BaseModel):
 @router.get("/models")
 async def list_models(call: Anyone) -> Models:
     """`ragctx` searches all that you may read, and `ragctx/NAME` one collection."""
-    names = await call.work(call.collections)
-    return Models(data=[Model(id=_MODEL), *(Model(id=f"{_MODEL}/{name}") for name in names)])
+    return Models(data=[Model(id=name) for name in await call.work(lambda: _models(call))])
+
+
+@router.get("/models/{model:path}")
+async def read_model(model: str, call: Anyone) -> Model:
+    await call.work(lambda: _collections_of(model, call))
+    return Model(id=model)
 
 
 @router.post("/chat/completions", response_model=Completion, responses=MAY_STREAM)
@@ -122,17 +125,27 @@ async def complete_chat(body: CompletionRequest, call: Anyone) -> Completion | R
     return Completion.model_validate(head | rest)
 
 
-def _request(body: CompletionRequest, call: Call) -> Request:
+def _models(call: Call) -> dict[str, list[str]]:
+    """Each with the collections that it searches."""
     readable = call.collections()
-    choices = {_MODEL: readable} | {f"{_MODEL}/{name}": [name] for name in readable}
-    if body.model not in choices:
-        message = f"There is no model {body.model}. Use {_MODEL}, or another from GET /v1/models."
+    return {_MODEL: readable} | {f"{_MODEL}/{name}": [name] for name in readable}
+
+
+def _collections_of(model: str, call: Call) -> list[str]:
+    if (collections := _models(call).get(model)) is None:
+        message = f"There is no model {model}. Use {_MODEL}, or another from GET /v1/models."
         raise RefusalError(404, "model_not_found", message, param="model")
+    return collections
+
+
+def _request(body: CompletionRequest, call: Call) -> Request:
+    collections = _collections_of(body.model, call)
     dialogue, question = history.split(body.messages)
-    settings = history.instructed(call.settings, body.messages, question)
+    settings = history.instructed(call.settings, body.messages, question, call.counter())
+    # Made before the history is read, so that a bad question is refused at once.
+    request = Request(question, settings, collections=collections)
     search = call.site.runtime.retriever.begin(settings)
-    state = history.state_after(dialogue, settings, search)
-    return Request(question, settings, state=state, collections=choices[body.model])
+    return replace(request, state=history.state_after(dialogue, settings, search))
 
 
 async def _chunks(steps: Steps, call: Call, with_usage: bool) -> AsyncIterator[dict[str, object]]:
@@ -157,11 +170,7 @@ def _ending(turn: Turn) -> Literal["stop", "length"]:
 
 
 async def _usage(turn: Turn, call: Call) -> Usage:
-    def count() -> int:
-        embedder = call.site.runtime.retriever.begin(call.settings).embedder
-        return load_counter(call.settings, embedder.tokenizer).count(turn.answer)
-
-    prompt, answer = turn.tokens.total, await in_thread(count)
+    prompt, answer = turn.tokens.total, await in_thread(lambda: call.counter().count(turn.answer))
     return Usage(prompt_tokens=prompt, completion_tokens=answer, total_tokens=prompt + answer)
 
 

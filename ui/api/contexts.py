@@ -1,21 +1,21 @@
 """The context engine as a service, for applications that have their own model and retrieval."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Depends, Path
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from ragctx.chats import ChatKey
 from ragctx.context.trace import Trace
 from ragctx.memory.state import Message
 from ragctx.models.protocols import PromptMessage
-from ragctx.models.tokens import load_counter
 from ragctx.passage import Passage
+from ragctx.request import MAX_QUESTION_CHARACTERS
 from ragctx.settings import Settings
 from ragctx.settings.context import ContextSettings
 from ragctx.settings.facts import FactField
 from ragctx.settings.schema import MAX_FACTS
-from ui.api.bodies import Body, WithinLimits
+from ui.api.bodies import Body, require_few_words
 from ui.api.calls import Member
 
 MAX_MESSAGES = 100
@@ -31,13 +31,18 @@ class Said(BaseModel, extra="forbid"):
     tool: str = Field("", max_length=100, description="The tool that gave this result.")
     failed: bool = Field(False, description="The tool's result is an error.")
 
+    @model_validator(mode="after")
+    def _is_short_enough(self) -> Self:
+        # A tool's result is cut down, so its length costs nothing.
+        if self.role != "tool" and len(self.content) > MAX_QUESTION_CHARACTERS:
+            raise ValueError(f"It is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it")
+        return self
+
 
 class Update(Body, extra="forbid"):
     """`context` and `facts` are the settings of those names. Send them with every request."""
 
-    messages: Annotated[list[Said], WithinLimits] = Field(
-        max_length=MAX_MESSAGES, description="Only the new ones."
-    )
+    messages: list[Said] = Field(max_length=MAX_MESSAGES, description="Only the new ones.")
     passages: list[Passage] = Field([], max_length=MAX_PASSAGES, description="Best first.")
     context: ContextSettings = ContextSettings()
     facts: dict[str, FactField] = Field({}, max_length=MAX_FACTS)
@@ -67,6 +72,7 @@ async def update_context(owner: Owner, chat: str, body: Update, call: Member) ->
 
     Nothing is stored unless all of it succeeds. The library is not searched.
     """
+    require_few_words(body.messages)
     # How long the audit log lasts is the administrator's choice.
     context = body.context.model_copy(update={"audit_days": call.settings.context.audit_days})
     settings = Settings(context=context, facts=body.facts, models=call.settings.models)
@@ -76,8 +82,7 @@ async def update_context(owner: Owner, chat: str, body: Update, call: Member) ->
         search = runtime.retriever.begin(call.settings)
         given = [Message(**said.model_dump(exclude_none=True)) for said in body.messages]
         messages = [m if m.role == "tool" else search.with_vector(m) for m in given]
-        counter = load_counter(call.settings, search.embedder.tokenizer)
-        state, assembled = runtime.chats.add(key, messages, settings, body.passages, counter)
+        state, assembled = runtime.chats.add(key, messages, settings, body.passages, call.counter())
         runtime.settle(key, settings)
         return Assembled(
             messages=assembled.messages, facts=state.fact_values, trace=assembled.trace

@@ -50,7 +50,9 @@ def refusal_for(error: Exception) -> RefusalError:
             return RefusalError(400, "invalid_input", "The body can't be read. Send JSON in UTF-8.")
         case HTTPException():
             message = f"{error.detail}. The routes are listed at /v1/docs."
-            return RefusalError(error.status_code, "no_route", message)
+            refusal = RefusalError(error.status_code, "no_route", message)
+            refusal.headers = error.headers
+            return refusal
     return RefusalError(500, "internal", "The server failed. Its log says where.")
 
 
@@ -62,6 +64,9 @@ def _invalid(fault: Mapping[str, Any]) -> RefusalError:
         message = "The body must be a JSON object, sent with Content-Type: application/json"
     elif fault["type"] == "extra_forbidden":
         message = f"There is no field {param}. The fields are listed at /v1/docs"
+    elif fault["type"] == "too_long":
+        given, most = fault["ctx"]["actual_length"], fault["ctx"]["max_length"]
+        message = f"{param}: There are {given:,}, and the limit is {most:,}. Send fewer"
     else:
         message = f"{param}: {fault['msg'].removeprefix('Value error, ')}"
     return RefusalError(400, "invalid_input", f"{message}.", param=param)

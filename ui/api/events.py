@@ -12,11 +12,15 @@ from starlette.requests import ClientDisconnect
 from ragctx.errors import RagctxError
 from ui.api.errors import refusal_for
 
-_MEDIA_TYPE = "text/event-stream"
+MEDIA_TYPE = "text/event-stream"
 # For a route's entry in the OpenAPI document.
-MAY_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {_MEDIA_TYPE: {}}}}
+MAY_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {}}}}
 
 log = logging.getLogger(__name__)
+
+
+def event(data: str) -> str:
+    return f"data: {data}\n\n"
 
 
 def event_stream(events: AsyncIterator[object]) -> Response:
@@ -24,15 +28,15 @@ def event_stream(events: AsyncIterator[object]) -> Response:
 
     async def lines() -> AsyncIterator[str]:
         try:
-            async for event in events:
-                yield f"data: {to_json(event).decode()}\n\n"
+            async for each in events:
+                yield event(to_json(each).decode())
         except Exception as error:
             if not isinstance(error, RagctxError | ClientDisconnect):
                 log.exception("A stream failed.")
-            yield f"data: {refusal_for(error).json()}\n\n"
+            yield event(refusal_for(error).json())
         else:
-            yield "data: [DONE]\n\n"
+            yield event("[DONE]")
 
     # nginx would otherwise hold the events back until it has a buffer full.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(lines(), headers=headers, media_type=_MEDIA_TYPE)
+    return StreamingResponse(lines(), headers=headers, media_type=MEDIA_TYPE)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import zip_longest
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -10,9 +11,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 from ragctx.errors import InputError
 from ragctx.memory.reading import read_message
 from ragctx.memory.state import ChatState, Message
+from ragctx.models.protocols import TokenCounter
+from ragctx.request import MAX_QUESTION_CHARACTERS
 from ragctx.retrieval.search import Search
 from ragctx.settings import Settings
 from ragctx.text import language_of, load_words
+from ui.api.bodies import require_few_words
 from ui.api.footer import without_footer
 
 # The latest questions get vectors, which tell a follow-up from a new topic. Older ones are still
@@ -20,49 +24,73 @@ from ui.api.footer import without_footer
 _EMBEDDED_QUESTIONS = 8
 # Each request repeats the questions of the one before. Their vectors take 2 kB each.
 _REMEMBERED_VECTORS = 2000
+# Of the budget. With more, system messages would crowd out the passages and then our own rules.
+_INSTRUCTIONS_SHARE = 1 / 3
 
 
-def _joined(content: object) -> object:
-    if not isinstance(content, list):
-        return content or ""
-    texts = [part.get("text") if isinstance(part, dict) else None for part in content]
-    if not all(isinstance(text, str) for text in texts):
-        raise ValueError("ragctx reads only text. Leave out images, audio and files")
-    return "\n".join(map(str, texts))
+class Part(BaseModel):
+    """Only text can be read."""
+
+    text: str | None = None
+
+
+def _as_parts(content: object) -> object:
+    return [{"text": content}] if isinstance(content, str) else content or []
 
 
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: Annotated[str, BeforeValidator(_joined)] = Field(
-        "", description="Text, or a list of text parts."
-    )
+    parts: Annotated[
+        list[Part], BeforeValidator(_as_parts, json_schema_input_type=str | list[Part] | None)
+    ] = Field([], alias="content")
+
+    @property
+    def content(self) -> str:
+        return "\n".join(part.text for part in self.parts if part.text)
 
 
 def split(messages: Sequence[ChatMessage]) -> tuple[list[ChatMessage], str]:
-    """The dialogue so far, and the question. Tools' results belong to turns that are over."""
+    """The dialogue so far, and the question. Tools' results belong to turns that are over.
+
+    Front ends keep a refused message and send it ever after, so only the question is refused for
+    what it holds. Earlier images and over-long messages are passed over.
+    """
     said = [message for message in messages if message.role in ("user", "assistant")]
     # Some front ends send along the empty message that they are about to fill.
     while said and said[-1].role == "assistant" and not said[-1].content.strip():
         said.pop()
     if not said or said[-1].role != "user":
         raise InputError("The messages must end with the user's question.")
-    return [message for message in said[:-1] if message.content.strip()], said[-1].content
+    *earlier, question = said
+    if any(part.text is None for part in question.parts):
+        raise InputError("ragctx reads only text. Ask again without images, audio or files.")
+    dialogue = [m for m in earlier if 0 < len(m.content.strip()) <= MAX_QUESTION_CHARACTERS]
+    require_few_words(dialogue)
+    return dialogue, question.content
 
 
-def instructed(settings: Settings, messages: Sequence[ChatMessage], question: str) -> Settings:
+def instructed(
+    settings: Settings, messages: Sequence[ChatMessage], question: str, counter: TokenCounter
+) -> Settings:
     """System messages add to the rules. They replace none, and the hard rules still come last."""
-    added = [message.content for message in messages if message.role in ("system", "developer")]
-    if not any(added):
+    added = "\n".join(m.content for m in messages if m.role in ("system", "developer")).strip()
+    if not (added and settings.llm.model):
         return settings
+    room = int(settings.context.budget * _INSTRUCTIONS_SHARE)
+    if (tokens := counter.count(added)) > room:
+        raise InputError(
+            f"The system messages take {tokens:,} tokens, and there is room for {room:,}. "
+            "Shorten them, or raise context.window."
+        )
     usual = settings.context.rules or load_words("ragctx.context")[language_of(question)]["rules"]
-    context = settings.context.model_copy(update={"rules": "\n".join([usual, *added])})
+    context = settings.context.model_copy(update={"rules": f"{usual}\n{added}"})
     return settings.model_copy(update={"context": context})
 
 
 def state_after(dialogue: Sequence[ChatMessage], settings: Settings, search: Search) -> ChatState:
     state, embedder = ChatState(), _Embedder(search.embedder.name, search.with_vector)
     to_come = sum(message.role == "user" for message in dialogue)
-    for given in dialogue:
+    for given, following in zip_longest(dialogue, dialogue[1:]):
         if given.role == "user":
             is_recent = to_come <= _EMBEDDED_QUESTIONS
             vector = _vector(embedder, given.content) if is_recent else None
@@ -71,8 +99,8 @@ def state_after(dialogue: Sequence[ChatMessage], settings: Settings, search: Sea
             )
             state = read_message(state, asked, settings)
             to_come -= 1
-        # A front end's opening greeting answers nothing, and a second reply has no place.
-        elif state.exchanges and not state.exchanges[-1].reply:
+        # A front end's opening greeting answers nothing. Of several replies, the last stands.
+        elif state.exchanges and not (following and following.role == "assistant"):
             state = read_message(state, _reply(given.content), settings)
     return state
 

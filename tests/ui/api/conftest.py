@@ -10,7 +10,8 @@ from ingest import sync
 from ragctx.accounts.tokens import Tokens
 from ragctx.runtime import Runtime
 from ragctx.settings.editing import SettingsFile
-from tests.serving import client_of, held_llm, running
+from tests.llm_server import llm_server
+from tests.serving import client_of, running
 from ui.site import Site
 
 DOCUMENTS = {
@@ -83,6 +84,6 @@ def admin(server):
 
 @pytest.fixture
 def llm(server):
-    with held_llm() as model:
+    with llm_server("You get ", "25 days. [1]") as model:
         server.configure(llm=model.settings)
         yield model

@@ -4,6 +4,7 @@ import openai
 import pytest
 
 LEAVE = "How much annual leave do full-time employees get?"
+IMAGE = {"type": "image_url", "image_url": {"url": "data:,"}}
 
 
 @pytest.fixture
@@ -26,6 +27,9 @@ def text_of(chunks):
 
 def test_the_models_are_the_collections_that_the_caller_may_read(client):
     assert [model.id for model in client.models.list()] == ["ragctx", "ragctx/handbook"]
+    assert client.models.retrieve("ragctx/handbook").id == "ragctx/handbook"
+    with pytest.raises(openai.NotFoundError, match="no model ragctx/board"):
+        client.models.retrieve("ragctx/board")
 
 
 def test_citations_come_in_the_text_and_in_an_extra_field(client, ana):
@@ -78,6 +82,7 @@ def test_the_model_gets_the_history_without_what_front_ends_wrap_it_in(client, l
         {"role": "assistant", "content": "Welcome! How can I help?"},
         user([{"type": "text", "text": "I'm an intern."}, {"type": "text", "text": "Hotels?"}]),
         {"role": "assistant", "content": None, "tool_calls": []},
+        {"role": "assistant", "content": "Let me look that up."},
         {"role": "tool", "content": "{}", "tool_call_id": "1"},
         {
             "role": "assistant",
@@ -96,6 +101,28 @@ def test_the_model_gets_the_history_without_what_front_ends_wrap_it_in(client, l
     assert last.endswith(LEAVE)
 
 
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        [user([IMAGE])],
+        [user("a " * 60_000)],
+        [user("Hi"), {"role": "assistant", "content": "a " * 11_000}],
+        [user("Hi"), {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]}],
+    ],
+)
+def test_a_message_that_cannot_be_read_does_not_spoil_the_rest_of_its_chat(client, earlier):
+    assert "25 days" in complete(client, *earlier, user(LEAVE)).ragctx["answer"]
+
+
+def test_a_long_system_message_cannot_crowd_out_the_passages_and_the_rules(server, client, llm):
+    messages = {"role": "system", "content": "Be cheerful. " * 2000}, user(LEAVE)
+    with pytest.raises(openai.BadRequestError, match=r"system messages take .* context\.window"):
+        complete(client, *messages)
+
+    server.configure()  # Quotes follow no instructions.
+    assert "25 days" in complete(client, *messages).ragctx["answer"]
+
+
 def test_generated_text_is_sent_before_the_model_has_finished(client, llm):
     llm.holds = True
     stream = complete(client, user(LEAVE), stream=True)
@@ -105,7 +132,7 @@ def test_generated_text_is_sent_before_the_model_has_finished(client, llm):
 
 
 def test_a_stream_that_breaks_off_goes_on_with_quotes(client, llm):
-    llm.rest, llm.finish = "some", None
+    llm.pieces, llm.finish = ("You get ", "some"), None
     chunks = list(complete(client, user(LEAVE), stream=True))
 
     assert text_of(chunks).startswith(f"You get some …\n\n{chunks[-1].ragctx['answer']}")
@@ -114,7 +141,7 @@ def test_a_stream_that_breaks_off_goes_on_with_quotes(client, llm):
 
 
 def test_a_streamed_sentence_that_the_sources_lack_is_listed_under_the_answer(client, llm):
-    llm.rest = "99 days. [1] It is paid leave. [1]"
+    llm.pieces = "You get ", "99 days. [1] It is paid leave. [1]"
     text = text_of(complete(client, user(LEAVE), stream=True))
 
     assert text.startswith("You get 99 days. [1] It is paid leave. [1]\n\n---\n")
@@ -139,12 +166,12 @@ def test_an_unknown_or_forbidden_model_is_not_found(client, model, stream):
     [
         ([], {}, "at least 1"),
         ([user(" ")], {"stream": True}, "blank"),
-        ([user("a" * 20_001)], {}, "20,000 characters"),
-        ([user("a" * 20_000)] * 6, {}, "100,000 characters"),
-        ([user("a")] * 501, {}, "at most 500"),
+        ([user("a" * 20_001)], {}, "limit is 20,000"),
+        ([user("a" * 20_000)] * 7, {}, "100,000 characters"),
+        ([user("a")] * 501, {}, "There are 501, and the limit is 500"),
         ([{"role": "system", "content": "Hi"}], {}, "end with the user's question"),
         ([user("a"), {"role": "assistant", "content": "b"}], {}, "end with the user's question"),
-        ([user([{"type": "image_url", "image_url": {"url": "data:,"}}])], {}, "only text"),
+        ([user([IMAGE])], {}, "only text"),
         ([user(LEAVE)], {"n": 2}, "n: Input should be 1"),
         ([user(LEAVE)], {"response_format": {"type": "json_object"}}, "response_format"),
     ],

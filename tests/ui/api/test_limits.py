@@ -10,6 +10,7 @@ import pytest
 
 from ragctx.accounts.tokens import Tokens
 from ragctx.errors import StoreError
+from ragctx.settings.api import ApiSettings
 from tests.serving import client_of, eventually
 
 LEAVE = "How much annual leave do full-time employees get?"
@@ -56,7 +57,7 @@ def cores_taken(server, monkeypatch):
 def test_every_route_needs_a_token(server, ana, token):
     paths = ana.get("/openapi.json").json()["paths"]
     routes = [(method, f"/v1{path}") for path, methods in paths.items() for method in methods]
-    assert len(routes) == 13
+    assert len(routes) == 14
 
     with client_of(server.url, token) as stranger:
         for method, path in [*routes, ("GET", "/metrics")]:
@@ -64,7 +65,7 @@ def test_every_route_needs_a_token(server, ana, token):
             assert refused.status_code == 401, path
             assert refused.headers["www-authenticate"] == "Bearer"
             assert "ragctx tokens add" in refused.json()["error"]["message"]
-        assert stranger.get("/healthz").status_code == 200
+        assert stranger.get("/healthz").status_code == stranger.head("/healthz").status_code == 200
 
 
 def test_a_token_ends_with_its_removal_or_its_users(server, ana, admin):
@@ -132,7 +133,7 @@ def test_reranking_is_shed_while_others_wait(server, ana, monkeypatch):
 
 
 def test_slow_generations_keep_nobody_waiting(ana, llm):
-    llm.holds, llm.opening = True, ""
+    llm.holds, llm.pieces = True, ("", "25 days. [1]")
     with ThreadPoolExecutor(6) as pool:
         body = {"question": LEAVE}
         replies = [pool.submit(ana.post, f"/chats/{n}/turns", json=body) for n in range(6)]
@@ -191,3 +192,29 @@ def test_a_wrong_route_points_to_the_right_ones(ana, path, status):
     refused = ana.get(path)
     assert refused.status_code == status
     assert "/v1/docs" in refused.json()["error"]["message"]
+    assert refused.headers.get("allow") == ("POST" if status == 405 else None)
+
+
+def test_a_listed_site_may_call_the_api_from_a_browser_and_nothing_else(server, ana):
+    site = {"Origin": "https://chat.example.com"}
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "x-any"}
+    assert "api.origins" in ana.get("/models", headers=site).json()["error"]["message"]
+    server.configure(api={"origins": "app://other, https://Chat.example.com:443/"})
+
+    with client_of(server.url) as stranger:
+        replies = [
+            stranger.options("/v1/search", headers=site | asking),
+            stranger.get("/v1/models", headers=site),
+            ana.get("/models", headers=site),
+        ]
+        assert stranger.get("/", headers=site).status_code == 403
+    assert [reply.status_code for reply in replies] == [200, 401, 200]
+    assert {reply.headers["access-control-allow-origin"] for reply in replies} == {site["Origin"]}
+    assert not any("access-control-allow-credentials" in reply.headers for reply in replies)
+    assert ana.get("/models", headers={"Origin": "http://chat.example.com"}).status_code == 403
+
+
+@pytest.mark.parametrize("origin", ["*", "null", "chat.example.com", "https://*.example.com"])
+def test_an_origin_that_is_not_one_site_is_refused(origin):
+    with pytest.raises(ValueError, match="must be one site"):
+        ApiSettings(origins=[origin])

@@ -11,7 +11,8 @@ import pytest
 from ingest import sync
 from ragctx.chats import ChatKey, Chats
 from ragctx.store.folder import Store
-from tests.serving import ServerProcess, client_of, eventually, held_llm
+from tests.llm_server import llm_server
+from tests.serving import ServerProcess, client_of, eventually
 from ui.api.callers import OWNER
 from ui.cli import main
 
@@ -36,7 +37,7 @@ def generating(tmp_path):
 
     @contextmanager
     def start(drain_s):
-        with held_llm() as llm, ThreadPoolExecutor() as pool:
+        with llm_server("You get ", "25 days. [1]") as llm, ThreadPoolExecutor() as pool:
             llm.holds = True
             settings = {
                 "RAGCTX_LLM": json.dumps(llm.settings),
@@ -120,8 +121,16 @@ def test_sigterm_lets_an_answer_finish_and_the_json_log_holds_none_of_it(generat
     assert not any(text in log for text in ("confidentially", "25 days", "secret"))
 
 
-def test_a_generation_that_outlasts_the_drain_is_stopped(generating):
-    with generating(drain_s=1) as (server, _, llm, reply):
-        assert server.stop() == 0
-        assert reply.result().is_server_error
-        eventually(lambda: llm.hung_up)
+def test_a_generation_that_outlasts_the_drain_is_stopped_and_its_caller_told(generating):
+    with generating(drain_s=1) as (server, client, llm, reply):
+        body = {"question": QUESTION, "stream": True}
+        with client.stream("POST", "/v1/chats/other/turns", json=body) as stream:
+            eventually(lambda: len(llm.requests) == 2)
+            assert server.stop() == 0
+            streamed = stream.read().decode()
+        refused = reply.result()
+
+        assert (refused.status_code, refused.json()["error"]["code"]) == (503, "stopping")
+        assert refused.headers["retry-after"]
+        assert streamed.endswith(f"data: {refused.text}\n\n")
+        eventually(lambda: llm.hung_up == 2)

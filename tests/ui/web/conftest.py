@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from ingest import sync
 from ragctx.runtime import Runtime
 from ragctx.settings.editing import SettingsFile
-from tests.serving import client_of, held_llm, running
+from tests.llm_server import llm_server
+from tests.serving import client_of, running
 from tests.ui.web.visiting import PASSWORD, PATIENCE_MS, Caller, Tab
 from ui.site import Site
 
@@ -83,7 +84,7 @@ def server(web_server):
 
 @pytest.fixture
 def llm(server):
-    with held_llm() as model:
+    with llm_server("You get ", "25 days. [1]") as model:
         server.configure(llm=model.settings)
         yield model
 

@@ -83,7 +83,7 @@ def test_two_users_chat_at_once_and_neither_waits_for_the_other(browse, server, 
     expect(ana("#main .answer")).to_contain_text("You get 25 days.")
     expect(bo(".chats a")).to_have_text(["Hello"])
 
-    llm.rest = "25 days a year. [1]"
+    llm.pieces = "You get ", "25 days a year. [1]"
     ana.press("Try again")
     expect(ana.answered()).to_contain_text("25 days a year")
     expect(ana("#main .turn")).to_have_count(1)
