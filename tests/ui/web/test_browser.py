@@ -193,12 +193,13 @@ def test_an_administrator_measures_a_draft_before_a_member_gets_it(browse, serve
 def test_an_administrator_fills_a_gap_that_a_member_found(browse, server):
     name, question = server.new_user(), "=1+1 Where is the bicycle shed?"
     admin, member = browse(server.url, server.new_user("admin")), browse(server.url, name)
-    member.ask(question)
+    expect(member.ask(question)).to_contain_text("Not found in the handbook")
     member.press("Not helpful")
     member.enter("[name=comment]", "It is <not> there.")
 
     admin.press("Gaps")
     expect(admin(".gap", has_text=question)).to_contain_text("It is <not> there.")
+    expect(admin(".gap", has_text=question)).to_contain_text("Unanswered × 1")
     sheet = admin.download("Export CSV")
     assert f'"\'{question}"' in sheet
     assert name not in sheet + admin.page.content()
