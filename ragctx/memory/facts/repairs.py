@@ -1,5 +1,7 @@
 """Whether a message corrects a fact, or takes it back."""
 
+import re
+
 from ragctx.memory import phrases
 from ragctx.memory.facts.ledger import Schema, known_value
 from ragctx.memory.facts.values import same
@@ -7,23 +9,28 @@ from ragctx.memory.facts.wording import Wording, own_words
 from ragctx.memory.phrases import NAME, VALUE, has, only, pattern
 from ragctx.memory.state import ChatState
 from ragctx.settings.facts import FactField
+from ragctx.text import terms
 
 # "Actually" corrects a fact only beside this few other content words. More catches wordy
 # corrections, and also "actually, the fence at the end of our road is broken".
 _FEW_WORDS = 3
 
 
-def corrects(wording: Wording, at: int, name: str, field: FactField) -> bool:
+def corrects(state: ChatState, wording: Wording, at: int, name: str, field: FactField) -> bool:
     """Whether the value at `at` is meant to replace the one that the fact has."""
     before, after = wording.clause(at)
     clause = before + VALUE + after
     if has("addition", clause) and not has("correction", before):
+        return False
+    if pattern(f"<retraction>(?: about)?(?: ?{NAME})? ?$").search(before):
         return False
     elsewhere = wording.text[: at - len(before)] + wording.text[at + 1 + len(after) :]
     # An enumeration's words turn up in talk of other things. A code or "I am ..." doesn't.
     is_named = name in dict(wording.names).values()
     concedes = bool(field.values) and has("conceding", elsewhere)
     is_distinct = field.personal or not field.values or is_named or concedes
+    if not is_distinct and _is_beside_the_point(state, wording, at):
+        return False
     is_asked = phrases.asks(clause) and not has("polite", clause)
     if has("correction", wording.text) and (is_distinct or not is_asked):
         limit = _FEW_WORDS if phrases.asks(wording.text) else 2 * _FEW_WORDS
@@ -42,9 +49,30 @@ def corrects(wording: Wording, at: int, name: str, field: FactField) -> bool:
     if has("hesitation", elsewhere) or pattern(r"\W*<hesitation>").match(clause):
         return words <= _FEW_WORDS
     if has("hesitation", clause):
-        return words <= (1 if is_distinct else 2)
+        # "I transposed two digits: ..." explains the code that follows, however long it takes.
+        is_explained = bool(field.pattern) and before.rstrip().endswith(":")
+        return is_explained or words <= (1 if is_distinct else 2)
     looks_back = has("looking_back", elsewhere) and not has("addition", elsewhere)
     return bool(field.pattern) and looks_back and words <= 1 and not own_words(after)
+
+
+def _is_beside_the_point(state: ChatState, wording: Wording, at: int) -> bool:
+    """Whether an enumeration's word is said of another thing: "sorry, the link is broken"."""
+    before, after = wording.clause(at)
+    if has("the_matter", before) or not own_words(before + after):
+        return False
+    turns = {fact.turn for fact in state.current_facts.values()}
+    earlier = (e.question.terms for e in state.exchanges[:-1] if e.number in turns)
+    if set(terms(pattern("<told>").sub(" ", before + after))) & set().union(*earlier):
+        return False
+    if has("surroundings", before + VALUE + after) or phrases.asks(before + VALUE + after):
+        return True
+    # It may still be a part of the thing at hand, but then an apology alone won't do.
+    return not any(
+        pattern("<correction>|<contrast>").search(clause)
+        and (VALUE in clause or own_words(clause) <= 1)
+        for clause in wording.clauses
+    )
 
 
 def retracts(state: ChatState, schema: Schema, name: str, wording: Wording) -> bool:
@@ -72,12 +100,16 @@ def _is_retracted_at(wording: Wording, at: int) -> bool:
     # "Can you forget my address?" is a request, but "How do I delete an order?" a question.
     if has("supposing", before) or (phrases.asks(sentence) and not has("polite", sentence)):
         return False
-    if pattern(f"<retraction>(?: ?(?:<link>|{NAME}|{VALUE})){{0,8}} ?$").search(before):
-        return True
+    if verb := pattern(f"<retraction>(?: ?(?:<link>|{NAME}|{VALUE})){{0,8}} ?$").search(before):
+        return not _is_forbidden(verb)
     if own_words("".join(wording.clause(at))) > _FEW_WORDS or has("someone_else", before + NAME):
         return False
     # The verb must follow closely: "that order number, ignore it".
     verb = pattern("<retraction_after>").search(rest := wording.text[at + 1 :])
     if verb and own_words(rest[: verb.start()]) <= _FEW_WORDS:
-        return True
+        return not _is_forbidden(verb)
     return has("wrong", sentence) and has("told", wording.original)
+
+
+def _is_forbidden(verb: re.Match[str]) -> bool:
+    return pattern("<prohibition> ?$").search(verb.string[: verb.start()]) is not None

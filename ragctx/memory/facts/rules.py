@@ -3,11 +3,12 @@
 from ragctx.memory import phrases
 from ragctx.memory.facts.ledger import Schema, expire, known_value, record
 from ragctx.memory.facts.repairs import corrects, retracts
-from ragctx.memory.facts.values import holds_any, names_of, same, spellings
+from ragctx.memory.facts.values import holds_any, names_of, same, spellings, unnamed_replacement
 from ragctx.memory.facts.wording import Wording
 from ragctx.memory.phrases import has, pattern
 from ragctx.memory.state import Change, ChatState, Fact, Message
 from ragctx.settings import Settings
+from ragctx.settings.facts import FactField
 from ragctx.text import sentences
 
 # A message with more content words than this, beside its facts, deserves a search.
@@ -88,7 +89,7 @@ def _decide(
     if not old:
         if not new:
             return None
-        return new[-1 if corrects(wording, new[-1][0], name, field) else 0][1], "stated"
+        return new[-1 if corrects(state, wording, new[-1][0], name, field) else 0][1], "stated"
 
     is_denied = any(same(value, old) and stance == "denied" for _, value, stance in stances)
     is_withdrawn = is_denied or retracts(state, schema, name, wording)
@@ -96,19 +97,32 @@ def _decide(
         at, value = new[-1]
         # What the profile remembers, or what has expired, yields to any statement.
         is_weak = not fact or fact.change == "expired"
-        if is_withdrawn or is_weak or corrects(wording, at, name, field):
+        if is_withdrawn or is_weak or corrects(state, wording, at, name, field):
             return value, "corrected"
     if is_withdrawn:
         return None, "retracted"
     if len(new) < len(offered) and (not fact or fact.pending or field.expires_minutes):
         return old, "confirmed"
     if fact and fact.pending and _was_put_to_user(state, schema, fact):
-        opening = sentences(wording.text)[0] if wording.text else ""
-        if pattern(r"\W*<no>(?:\W|$)").match(opening):
-            return None, "retracted"
-        if pattern(r"\W*<yes>(?:\W|$)").match(opening) and not phrases.asks(opening):
-            return old, "confirmed"
+        return _verdict(wording, field, old)
     return None
+
+
+def _verdict(wording: Wording, field: FactField, pending: str) -> tuple[str | None, Change] | None:
+    """What the user makes of a value that they were asked to confirm."""
+    if not wording.values and (value := unnamed_replacement(field, wording.original, pending)):
+        return value, "corrected"
+    opening = "".join(sentences(wording.text)[:1])
+    if pattern(r"\W*<no>(?:<no>|<particle>)*(?:\W|$)").match(opening):
+        return None, "retracted"
+    agrees = pattern(r"\W*<yes>(?:<yes>|<particle>)*(?:\W|$)").match(opening)
+    # "是的呢" only looks like a question.
+    is_open = "?" in opening or (agrees and phrases.asks(opening[agrees.end() :]))
+    return (
+        (pending, "confirmed")
+        if agrees and not is_open and not has("reservation", opening)
+        else None
+    )
 
 
 def _was_put_to_user(state: ChatState, schema: Schema, fact: Fact) -> bool:

@@ -11,7 +11,7 @@ import regex
 from ragctx.errors import InputError
 from ragctx.memory import phrases
 from ragctx.settings.facts import FactField
-from ragctx.text import letters, phrase_pattern, sentences
+from ragctx.text import letters, phrase_pattern, sentences, terms
 
 MAX_VALUE_CHARACTERS = 200
 
@@ -43,6 +43,16 @@ def find_values(name: str, field: FactField, text: str) -> list[Mention]:
         is_key = bool(field.values.get(value)) and letters(text[start:end]) == letters(value)
         mentions.append(Mention(name, value, start, end, vague=is_key and not field.personal))
     return mentions
+
+
+def unnamed_replacement(field: FactField, text: str, old: str) -> str | None:
+    """The free text in "no, it's 5 Elm Road", provided that it looks like the `old` one."""
+    opening = phrases.pattern("<reset_value> ?").search(text)
+    if field.values or field.pattern or not opening:
+        return None
+    value = _free_text(field, text[opening.end() :]) or ""
+    are_numbered = all(re.search(r"\d", one) for one in (value, old))
+    return value if are_numbered or set(terms(value)) & set(terms(old)) else None
 
 
 def as_value(field: FactField, text: str) -> str | None:
@@ -135,8 +145,13 @@ def _introduced(name: str, field: FactField, text: str) -> Iterator[tuple[str, i
     setting = phrases.source("set_value").replace(phrases.NAME, names)
     opening = phrases.pattern(rf"(?:{setting}|{names} ?(?:<is_value>:?|[:=])) ?")
     for match in opening.finditer(text):
-        rest = "".join(sentences(text[match.end() :])[:1])
-        value = phrases.pattern("<value_end>").split(rest)[0].rstrip(" \n.。!,;")
-        complaint = phrases.pattern("<wrong>|<denial> ").match(value)
-        if as_value(field, value) and not complaint and not phrases.asks(value):
+        if value := _free_text(field, text[match.end() :]):
             yield value, match.end(), match.end() + len(value)
+
+
+def _free_text(field: FactField, text: str) -> str | None:
+    """The value that `text` starts with."""
+    sentence = "".join(sentences(text)[:1])
+    value = phrases.pattern("<value_end>").split(sentence)[0].rstrip(" \n.。!,;")
+    is_none = phrases.pattern("<wrong>|<denial> |<no_value>").match(value) or phrases.asks(value)
+    return value if as_value(field, value) and not is_none else None

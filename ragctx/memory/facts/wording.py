@@ -16,6 +16,7 @@ Stance = Literal[
     "someone else's",
     "perhaps someone else's",
     "supposed",
+    "only asked about",
     "not about the user",
 ]
 
@@ -81,8 +82,12 @@ class Wording:
         """Whether a clause says something without touching a fact: "I'm in Peru, sick leave"."""
         return any(
             VALUE not in clause and NAME not in clause and own_words(clause) > 1
-            for clause in pattern(_CLAUSE_END).split(self.text)
+            for clause in self.clauses
         )
+
+    @property
+    def clauses(self) -> list[str]:
+        return pattern(_CLAUSE_END).split(self.text)
 
     def clause(self, at: int) -> tuple[str, str]:
         return self._around(at, _CLAUSE_END)
@@ -110,12 +115,16 @@ class Wording:
             return "someone else's" if is_theirs else "perhaps someone else's"
         if field.personal:
             return "stated" if self._describes_user(at) else "not about the user"
-        return "asked" if phrases.asks(before + VALUE + after) else "stated"
+        if not phrases.asks(before + VALUE + after):
+            return "stated"
+        # "What is a broken bone?" uses an enumeration's word, and says nothing of the user's case.
+        is_general = is_complaint and not pattern("<about_me>|<polite>|<the_matter>").search(before)
+        return "only asked about" if is_general and own_words(before + after) else "asked"
 
     def _since_another(self, at: int) -> str:
         """The text from the last person named before `at`, unless that is the user."""
-        owners = pattern("(?P<other><someone_else>)|<myself>").finditer(self.text)
-        earlier = [owner for owner in owners if owner.start() < at]
+        owners = pattern("(?P<other><someone_else>(?:,? ?<relation>)?)|<myself>")
+        earlier = [owner for owner in owners.finditer(self.text) if owner.start() < at]
         return self.text[earlier[-1].start() : at] if earlier and earlier[-1]["other"] else ""
 
     def _describes_user(self, at: int) -> bool:

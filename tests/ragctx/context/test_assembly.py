@@ -154,6 +154,7 @@ def test_earlier_chats_enter_only_when_the_user_points_to_them():
     text = shown(built(chat("As I said last time, I need a visa. Who pays?", state=start)))
     assert "Peru" in text
     assert "laptop" not in text
+    assert "Peru" in shown(built(chat("In our last discussion, which visa was it?", state=start)))
     assert "laptop" in shown(built(chat("我们上次聊了什么？", state=start)))
 
 

@@ -146,6 +146,12 @@ def test_a_first_value_is_taken(text):
     预订号少打了一位，是BK2222
     BK1111是上个月的，这次要退BK2222
     预订号应该写BK2222
+    The previous booking number should be BK2222
+    Replace the old one with BK2222
+    The booking is really BK2222
+    I goofed, BK2222
+    I had the wrong email open: BK2222
+    预订号有变，BK2222
 """)
 def test_a_correction_overwrites(text):
     assert after(text) == {"ticket": "BK2222", "fault": "noisy"}
@@ -251,9 +257,92 @@ def test_a_correction_overwrites_an_enumeration(text):
     Sorry, my sister is next to me, and it's BK2222
     No, I mean what happens when a flight is delayed?
     不对，我是问上班迟到能不能补卡
+    Ignore BK2222, that is my wife's
+    Forget about BK2222
+    Don't confuse it with BK2222
+    The earlier booking BK2222 was fine, no need to change it
+    A friend I met had BK2222 instead
+    My sister, who I live with, actually has BK2222
+    BK2222 was cancelled too, sorry
+    Please do not delete my booking number
+    Never ignore my booking number
+    别跟BK2222搞混了
+    不要删掉我的预订号
+    预订号请不要删除
+    预订的早餐不用了
 """)
 def test_a_passing_mention_changes_nothing(text):
     assert after(text) == {"ticket": "BK1111", "fault": "noisy"}
+
+
+@lines("""
+    Sorry, the link is too slow
+    Actually, your website is too slow
+    Oops, my train is delayed
+    Wait, the bus is delayed
+    I meant to reply sooner but my flight was delayed
+    The ferry is delayed so use the bridge instead
+    抱歉，网页太慢
+    不好意思，我的车迟到了
+    等等，公交太慢
+""")
+def test_an_enumerations_word_said_of_another_thing_corrects_nothing(text):
+    assert after(text)["fault"] == "noisy"
+
+
+@lines("""
+    Sorry, it was delayed
+    Actually my check-in was delayed
+    Sorry, my room was delayed
+    Actually the check-in was too slow
+    Correction: the check-in was too slow
+    The real problem is that my key was delayed
+    其实入住太慢
+""")
+def test_an_enumerations_word_said_of_the_matter_at_hand_corrects(text):
+    assert after(text)["fault"] == "late"
+
+
+@lines("""
+    Why are flights delayed in winter?
+    冬天航班为什么迟到？
+""")
+def test_a_general_question_sets_no_enumeration(text):
+    state = chat(text, settings=SHOP)
+    assert (state.fact_values, state.ignored) == ({}, ("fault = late: only asked about",))
+
+
+@lines("""
+    My address is the same as before
+    The address is on the invoice
+    地址是和上次一样的
+""")
+def test_a_pointer_to_a_value_is_none(text):
+    assert chat(text, settings=SHOP).fact_values == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "pending"),
+    [
+        ("Looks good", "4 Elm Road", False),
+        ("No problem, go ahead", "4 Elm Road", False),
+        ("对的没错", "4 Elm Road", False),
+        ("是的呢", "4 Elm Road", False),
+        ("No rush. When does it ship?", "4 Elm Road", True),
+        ("Yes but the number is 6", "4 Elm Road", True),
+        ("对不起，我想问运费", "4 Elm Road", True),
+        ("Actually it's urgent", "4 Elm Road", True),
+        ("No, it's 5 Oak Lane", "5 Oak Lane", True),
+        ("改成建国路2号", "建国路2号", True),
+        ("Not quite", None, False),
+        ("不对不对", None, False),
+    ],
+)
+def test_answers_to_a_request_for_confirmation(text, value, pending):
+    risky = settings_with({"address": {"confirm": True}})
+    asked = ("My address is 4 Elm Road", "Is 4 Elm Road right?")
+    fact = chat(asked, text, settings=risky).current_facts["address"]
+    assert (fact.value, fact.pending) == (value, pending)
 
 
 @lines("""
@@ -270,6 +359,7 @@ def test_a_passing_mention_changes_nothing(text):
     The number I gave you was wrong, I'll look it up.
     It's not BK1111 after all
     BK1111 isn't mine
+    BK1111 is not my booking
     Ignore what I said about the booking
     I take back the booking number
     That booking number no longer applies
