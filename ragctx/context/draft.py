@@ -1,5 +1,6 @@
 """A prompt in the making: its pieces, what they cost, and what has been taken out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from ragctx.text import sentences
 # What chat templates add around each message, and before the reply.
 MESSAGE_TOKENS = 4
 REPLY_TOKENS = 3
+# A longer sentence is a log or unpunctuated typing, and may be cut. Lower cuts real ones too.
+_RUN_ON_TOKENS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,11 +129,23 @@ class Draft:
 
 
 def leading_sentences(text: str, tokens: int, counter: TokenCounter) -> str:
-    """As many of the first sentences of `text` as fit in `tokens`."""
+    """As many of the first sentences of `text` as fit in `tokens`, or the start of a run-on one."""
     kept = ""
     for sentence in sentences(text):
-        tokens -= counter.count(sentence)
-        if tokens < 0:
+        size = counter.count(sentence)
+        if size > tokens:
+            if size > _RUN_ON_TOKENS:
+                kept += _leading_words(sentence, size, tokens, counter)
             break
         kept += sentence
+        tokens -= size
     return kept.rstrip()
+
+
+def _leading_words(text: str, size: int, tokens: int, counter: TokenCounter) -> str:
+    while text and size > tokens:
+        text = text[: len(text) * max(tokens, 0) // max(size, 1)]
+        # Half a word or figure would read as another.
+        text = re.sub(r"[A-Za-z0-9.,]{1,30}$", "", text)
+        size = counter.count(text)
+    return text

@@ -152,6 +152,15 @@ def test_a_long_best_passage_is_cut_at_a_sentence_inside_its_fence():
     assert context.trace.sent_passages == (1,)
 
 
+@pytest.mark.parametrize("wall", ["word and " * 2000, "很长，" * 2000])
+def test_a_wall_without_full_stops_is_cut_instead_of_crowding_everything_out(wall):
+    context = within(1000, chat("I'm in Canada", wall, "Why?"), ["One rule.", "Another rule."])
+    assert context.trace.fate(2).status == "clipped"
+    assert context.trace.sent_passages == (1, 2)
+    assert "country: Canada" in text_of(context).replace("：", ": ")
+    assert within(256, chat("Why?"), [wall]).trace.sent_passages == (1,)
+
+
 TEXT = st.builds(
     lambda piece, times: "a" + piece * times,
     st.sampled_from(["Word up. ", "ok", "年假有几天？", "x ", "\n", "I must go. "])
