@@ -9,6 +9,9 @@ from ragctx.memory.summary import merging
 from ragctx.models.protocols import ChatModel
 from ragctx.settings import Settings
 
+# More lets a caller post a longer history again, and makes every stored state larger.
+_TOOL_IDS = 500
+
 
 def read_message(
     state: ChatState,
@@ -34,7 +37,8 @@ def read_message(
     if message.role == "assistant":
         return _read_reply(state, message, settings)
     results = tools.add_result(state.tools, message, len(state.exchanges), settings.context)
-    return state.model_copy(update={"tools": results})
+    ids = (*state.tool_ids, message.id)[-_TOOL_IDS:]
+    return state.model_copy(update={"tools": results, "tool_ids": ids})
 
 
 def reapplied(stale: ChatState, newer: ChatState, settings: Settings) -> ChatState:
@@ -51,12 +55,14 @@ def reapplied(stale: ChatState, newer: ChatState, settings: Settings) -> ChatSta
     own = [
         r.model_copy(update={"turn": turn}) for r in stale.tools if r.turn == len(stale.exchanges)
     ]
-    return state.model_copy(update={"tools": (*state.tools, *own)})
+    ids = (*state.tool_ids, *(result.message_id for result in own))[-_TOOL_IDS:]
+    return state.model_copy(update={"tools": (*state.tools, *own), "tool_ids": ids})
 
 
 def without_last_turn(state: ChatState) -> ChatState:
     """The state as if the latest question had not been asked. Facts edited by hand stay."""
     turn, summary = len(state.exchanges) - 1, state.summary
+    undone = {result.message_id for result in state.tools if result.turn > turn}
     if summary.through > turn:
         changes = {
             "version": summary.version + 1,
@@ -72,12 +78,13 @@ def without_last_turn(state: ChatState) -> ChatState:
             "ignored": (),
             "summary": summary,
             "tools": (),
+            "tool_ids": tuple(known for known in state.tool_ids if known not in undone),
         }
     )
 
 
 def _was_read(state: ChatState, message_id: str) -> bool:
-    return any(result.message_id == message_id for result in state.tools) or any(
+    return message_id in state.tool_ids or any(
         exchange.question.id == message_id or (exchange.reply and exchange.reply.id == message_id)
         for exchange in state.exchanges
     )

@@ -4,7 +4,7 @@ import datetime
 import uuid
 from collections import Counter
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -84,8 +84,8 @@ class Exchange(_Stored, frozen=True):
         return (self.question, self.reply) if self.reply else (self.question,)
 
     @cached_property
-    def derived(self) -> dict[str, object]:
-        """Room for an index of the chat up to here. It is never stored."""
+    def derived(self) -> dict[str, Any]:
+        """Room for its notes, and for an index of the chat up to here. It is never stored."""
         return {}
 
 
@@ -158,6 +158,7 @@ class ChatState(_Stored, frozen=True):
     ignored: tuple[str, ...] = Field((), description="Values in the latest question not taken.")
     summary: Summary = Summary()
     tools: tuple[ToolResult, ...] = ()
+    tool_ids: tuple[str, ...] = Field((), description="Of recent results, even those that left.")
     profile: tuple[ProfileEntry, ...] = ()
     earlier_chats: tuple[EarlierChat, ...] = ()
     version: str = Field("", description="Which stored version this is, if it came from a store.")

@@ -14,7 +14,7 @@ from ragctx.store.chat_tables import chats, insert_if_absent, turns
 # Three names share an index entry, which PostgreSQL limits to 2,700 bytes.
 MAX_NAME_CHARACTERS = 200
 
-_HEAD = {"facts", "ignored", "summary", "tools"}
+_HEAD = {"facts", "ignored", "summary", "tools", "tool_ids"}
 
 Row = sa.Row[Any]
 

@@ -19,11 +19,7 @@ _CITATION = re.compile(r" ?\[\d+\]")
 
 
 def take_notes(state: ChatState, batch: Sequence[Exchange], schema: Schema) -> list[Note]:
-    notes = [
-        Note(part=part, text=shorten(text), turn=exchange.number)
-        for exchange in batch
-        for part, text in _extract(state, exchange)
-    ]
+    notes = [note for exchange in batch for note in _notes_on(state, exchange)]
     return without_facts(notes, state, schema)
 
 
@@ -51,6 +47,16 @@ def shorten(text: str, size: int = NOTE_BYTES) -> str:
     if len(line.encode()) <= size:
         return line
     return re.sub(r" [A-Za-z0-9]*$", "", clip(line, size - len("…".encode()))) + "…"
+
+
+def _notes_on(state: ChatState, exchange: Exchange) -> list[Note]:
+    """Kept with the exchange, because each turn needs them until its batch is full."""
+    reply, notes = exchange.derived.get("notes", (None, None))
+    if notes is None or reply is not exchange.reply:
+        parts = _extract(state, exchange)
+        notes = [Note(part=part, text=shorten(text), turn=exchange.number) for part, text in parts]
+        exchange.derived["notes"] = exchange.reply, notes
+    return list(notes)
 
 
 def _extract(state: ChatState, exchange: Exchange) -> Iterator[tuple[Part, str]]:

@@ -3,8 +3,10 @@ import json
 import pytest
 
 from ragctx.errors import ModelError
+from ragctx.memory.reading import read_message
+from ragctx.memory.state import Message
 from ragctx.memory.summary import writing
-from ragctx.memory.summary.merging import LIMITS
+from ragctx.memory.summary.merging import LIMITS, notes_through
 from ragctx.memory.summary.notes import NOTE_BYTES
 from ragctx.settings import Settings
 from tests.chatting import SHOP_FACTS, chat, settings_with, small_talk
@@ -119,3 +121,13 @@ def test_the_extractive_summary_stands_in_for_a_failed_model(replies):
     state = rewritten(*replies)
     assert notes(state) == notes(chat(*TRIP))
     assert not writing.unreviewed(state, Settings())
+
+
+def test_a_question_noted_as_open_is_done_once_its_reply_is_read():
+    def parts(state):
+        return {note.part for note in notes_through(state, 1, {})}
+
+    waiting = chat("Who pays for a visa?")
+    assert "open" in parts(waiting)
+    reply = Message(role="assistant", content="The company pays for visas.")
+    assert parts(read_message(waiting, reply)) == {"goal", "done", "conclusion"}
