@@ -147,11 +147,6 @@ class Chats:
         with self._database.read() as connection:
             return [*connection.scalars(query.order_by(turns.c.number))]
 
-    def audit_log(self, key: ChatKey) -> builtins.list[audit.AuditEntry]:
-        with self._database.read() as connection:
-            row = rows.find(connection, key)
-            return audit.entries(connection, row.id) if row else []
-
     def rename(self, key: ChatKey, title: str) -> None:
         if not title.strip():
             raise InputError("The title is blank. Type one.")

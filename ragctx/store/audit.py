@@ -1,23 +1,38 @@
 """The audit log: each turn's mode, each change to a fact, and each version of a summary."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from ragctx.memory.state import ChatState, now
-from ragctx.store.chat_tables import audit
+from ragctx.store.chat_tables import audit, chats
+from ragctx.store.chats import belongs_to, checked_name
 
 Kind = Literal["mode", "fact", "summary", "undo"]
+
+# What may be shown of an entry to someone who may not read the chat.
+_IMPERSONAL = {
+    *("mode", "mode_reason", "total", "budget"),
+    *("name", "change", "origin", "pending", "version", "through", "message_id"),
+}
 
 
 @dataclass(frozen=True)
 class AuditEntry:
     at: datetime.datetime
+    user: str
+    agent: str
+    chat: str
     turn: int
     kind: Kind
     detail: dict[str, Any]
+
+    def without_content(self) -> "AuditEntry":
+        """Says that a fact or summary changed, but not to what."""
+        return replace(self, detail={k: v for k, v in self.detail.items() if k in _IMPERSONAL})
 
 
 def log(connection: sa.Connection, chat: int, turn: int, kind: Kind, **detail: Any) -> None:
@@ -36,10 +51,19 @@ def log_changes(connection: sa.Connection, chat: int, before: ChatState, after: 
         log(connection, chat, turn, "summary", **after.summary.model_dump(mode="json"))
 
 
-def entries(connection: sa.Connection, chat: int) -> list[AuditEntry]:
-    query = sa.select(audit.c.at, audit.c.turn, audit.c.kind, audit.c.detail)
-    rows = connection.execute(query.where(audit.c.chat == chat).order_by(audit.c.id))
-    return [AuditEntry(*row) for row in rows]
+def entries(
+    connection: sa.Connection, user: str | None = None, chat: str | None = None
+) -> Iterator[AuditEntry]:
+    """Oldest first. A user's include those of the user's applications."""
+    query = sa.select(
+        audit.c.at, chats.c.user, chats.c.agent, chats.c.name, *audit.c["turn", "kind", "detail"]
+    ).join_from(audit, chats)
+    if user is not None:
+        query = query.where(belongs_to(checked_name("user's name", user), chats.c.user))
+    if chat is not None:
+        query = query.where(chats.c.name == checked_name("chat's name", chat))
+    rows = connection.execute(query.order_by(audit.c.id).execution_options(yield_per=1000))
+    return (AuditEntry(*row) for row in rows)
 
 
 def prune(connection: sa.Connection, days: float) -> None:

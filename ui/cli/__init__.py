@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ragctx.errors import InputError, RagctxError, SettingsError
-from ui.cli import asking, library, measuring, serving, tokens, upkeep, users
+from ui.cli import asking, audit, library, measuring, serving, tokens, upkeep, users
 
 app = typer.Typer(
     help="Chat with your company's handbooks, and see why each answer was given.",
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, library, upkeep, asking, measuring, users, tokens):
+for module in (serving, library, upkeep, asking, measuring, users, tokens, audit):
     app.add_typer(module.commands)
 
 

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from ragctx.chats import ChatKey, Chats
 from ragctx.errors import InputError
 from ragctx.memory.state import Message
-from ragctx.store import chat_states, chat_tables
+from ragctx.store import audit, chat_states, chat_tables
 from ragctx.store.database import Database
 from tests.chatting import WordCounter, settings_with
 from tests.ragctx.chats.storing import KEY, OTHER, SETTINGS, begin, questions, say
@@ -237,10 +237,15 @@ def test_a_turn_in_flight_does_not_bring_a_deleted_chat_back(chats, database):
     assert row_counts(database) == [0, 0, 0, 0]
 
 
-def test_modes_facts_and_summaries_are_audited_until_retention_ends(chats):
+def audit_log(database):
+    with database.read() as connection:
+        return list(audit.entries(connection, KEY.user, KEY.chat))
+
+
+def test_modes_facts_and_summaries_are_audited_until_retention_ends(chats, database):
     say(chats, "I'm in Canada", "Actually I'm in Japan", "Why?", "How?")
     chats.settle(KEY, SETTINGS)
-    log = chats.audit_log(KEY)
+    log = audit_log(database)
     assert [e.detail["mode_reason"] for e in log if e.kind == "mode"] == ["a test"] * 4
     assert [(e.turn, e.detail["value"]) for e in log if e.kind == "fact"] == [
         (1, "Canada"),
@@ -248,7 +253,7 @@ def test_modes_facts_and_summaries_are_audited_until_retention_ends(chats):
     ]
     assert [e.detail["version"] for e in log if e.kind == "summary"] == [1]
     chats.settle(KEY, settings_with(audit_days=0))
-    assert chats.audit_log(KEY) == []
+    assert audit_log(database) == []
 
 
 def test_the_summary_model_is_asked_once_for_each_batch(chats):
@@ -303,7 +308,15 @@ def test_an_applications_turn_is_stored_a_message_at_a_time(chats, database):
     first, second = chats.records(KEY)
     assert first["messages"][-1]["content"] == context.messages[-1].content
     assert (second["facts"], second["trace"]["turn"]) == ({"country": "Canada"}, 2)
-    assert [entry.turn for entry in chats.audit_log(KEY) if entry.kind == "mode"] == [1, 2]
+    assert [entry.turn for entry in audit_log(database) if entry.kind == "mode"] == [1, 2]
+
+
+def test_a_history_posted_again_does_not_revive_its_tool_results(chats):
+    said = [("user", "Where is it?"), ("tool", "Late"), ("assistant", "Late."), ("user", "Fees?")]
+    history = [Message(role=role, content=text) for role, text in said]
+    chats.add(KEY, history, SETTINGS, counter=WordCounter())
+    state, _ = chats.add(KEY, history, SETTINGS, counter=WordCounter())
+    assert (len(state.exchanges), state.tools) == (2, ())
 
 
 def test_an_applications_repeated_message_changes_nothing(chats):
