@@ -70,7 +70,7 @@ class User:
         with closing(self._connection):
             for chat, asked in self._asked.items():
                 stored = self._call("GET", f"/v1/chats/{chat}")
-                if stored and [turn["question"] for turn in stored["turns"]] != asked:
+                if stored and [letters(turn["question"]) for turn in stored["turns"]] != asked:
                     self._tally.crossed.append(f"chat {chat} is not stored as it was played")
 
     def _ask(self, chat: int, question: str) -> None:
@@ -83,10 +83,10 @@ class User:
         earlier = self._asked.setdefault(chat, [])
         shown = [letters(m["content"]) for m in turn["messages"][:-1] if m["role"] == "user"]
         # A long message may have been clipped.
-        is_own = all(any(letters(own).startswith(text) for own in earlier) for text in shown)
+        is_own = all(any(own.startswith(text) for own in earlier) for text in shown)
         if not is_own or turn["trace"]["turn"] != len(earlier) + 1:
             tally.crossed.append(f"a prompt in chat {chat} has another history")
-        earlier.append(question)
+        earlier.append(letters(question))
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         content = json.dumps(body).encode() if body else None

@@ -6,6 +6,7 @@ import prometheus_client as prometheus
 from starlette.responses import Response
 
 from ragctx.context.modes import BY_SETTING
+from ragctx.context.trace import Trace
 from ragctx.turn import Turn
 
 # From a keyword search to a slow model's whole answer.
@@ -38,7 +39,6 @@ class Metrics:
         self._request_time.labels(route).observe(seconds)
 
     def count_turn(self, turn: Turn) -> None:
-        trace = turn.trace
         self._turns.labels("abstained" if turn.abstained else "answered").inc()
         retrieval, total = turn.ms.retrieval, turn.ms.total
         wholes = {"retrieval": retrieval, "answer": total - retrieval, "total": total}
@@ -46,15 +46,17 @@ class Metrics:
             self._stage_time.labels(stage).observe(milliseconds / 1000)
         for stage in turn.degraded:
             self._degraded.labels(stage).inc()
+        self.count_prompt(turn.trace)
+
+    def count_prompt(self, trace: Trace) -> None:
         for layer, tokens in trace.layers.items():
             self._tokens.labels(layer).inc(tokens)
         self._saved.inc(max(0, trace.full_history - trace.total))
         kinds = {"summarised": trace.summarised, "clipped": trace.clipped, "dropped": trace.dropped}
         for kind, found in kinds.items():
             self._compressions.labels(kind).inc(bool(found))
-        self._modes.labels(
-            turn.mode, "setting" if trace.mode_reason == BY_SETTING else "rules"
-        ).inc()
+        chooser = "setting" if trace.mode_reason == BY_SETTING else "rules"
+        self._modes.labels(trace.mode, chooser).inc()
 
     def response(self) -> Response:
         text = prometheus.generate_latest(self._registry)

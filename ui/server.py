@@ -45,7 +45,7 @@ def _app(site: Site, host: str) -> FastAPI:
         identify(site, http, bearer)
         return metrics.response()
 
-    app.mount(PREFIX, api_app(site, admission))
+    app.mount(PREFIX, api_app(site, admission, metrics))
     # Last, because it takes every path.
     app.mount("/", web)
     own = [] if is_loopback(host) else [host.lower(), socket.gethostname().lower()]

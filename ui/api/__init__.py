@@ -11,13 +11,14 @@ from ui.api import chats, completions, contexts, documents, search
 from ui.api.admission import Admission
 from ui.api.draining import Draining
 from ui.api.errors import explain_errors
+from ui.metrics import Metrics
 from ui.refusal import Failure
 from ui.site import Site
 
 PREFIX = "/v1"
 
 
-def api_app(site: Site, admission: Admission) -> FastAPI:
+def api_app(site: Site, admission: Admission, metrics: Metrics) -> FastAPI:
     app = FastAPI(
         title="ragctx",
         version=version("ragctx"),
@@ -28,7 +29,7 @@ def api_app(site: Site, admission: Admission) -> FastAPI:
         responses={"default": {"model": Failure, "description": "Refused, or failed."}},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.site, app.state.admission = site, admission
+    app.state.site, app.state.admission, app.state.metrics = site, admission, metrics
     explain_errors(app)
     app.add_middleware(Draining)
     for routes in (completions, chats, search, documents, contexts):

@@ -84,6 +84,7 @@ async def update_context(owner: Owner, chat: str, body: Update, call: Member) ->
         messages = [m if m.role == "tool" else search.with_vector(m) for m in given]
         state, assembled = runtime.chats.add(key, messages, settings, body.passages, call.counter())
         runtime.settle(key, settings)
+        call.http.app.state.metrics.count_prompt(assembled.trace)
         return Assembled(
             messages=assembled.messages, facts=state.fact_values, trace=assembled.trace
         )

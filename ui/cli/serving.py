@@ -1,5 +1,6 @@
 """Commands that start the server."""
 
+import gc
 import logging
 import signal
 import socket
@@ -114,5 +115,8 @@ def _run(site: "Site", host: str, listener: socket.socket) -> None:
 
     site.runtime.warm_up(site.file.current)
     server = server_for(site, host)
+    # A full collection of all that is loaded by now would stall every turn past its deadline.
+    gc.collect()
+    gc.freeze()
     log.info("\n  ragctx is ready at %s\n  Ctrl-C stops it.\n", url_of(listener))
     server.run([listener])

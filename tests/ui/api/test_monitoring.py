@@ -36,3 +36,14 @@ def test_the_metrics_add_up_to_what_the_turns_report(server, ana, llm):
     assert added["ragctx_requests_total", "ask", "200"] == 6
     assert added["ragctx_requests_total", "read_chat", "404"] == 1
     assert "private-name" not in str(after)
+
+
+def test_the_context_engines_prompts_are_counted_but_are_no_turns(ana):
+    before = scrape(ana)
+    body = {"messages": [{"role": "user", "content": "Where is my order?"}]}
+    trace = ana.post("/contexts/shop/kim/1", json=body).json()["trace"]
+    added = scrape(ana) - before
+
+    assert added["ragctx_prompt_tokens_total", "question"] == trace["layers"]["question"] > 0
+    assert added["ragctx_mode_choices_total", "rules", "full"] == 1
+    assert not added["ragctx_turns_total", "answered"]
