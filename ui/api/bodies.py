@@ -1,8 +1,7 @@
 """What holds for the JSON of every request, within the limit on its bytes."""
 
 import json
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Iterable
 
 from pydantic import BaseModel, model_validator
 
@@ -25,13 +24,8 @@ class Body(BaseModel):
             raise ValueError("It is nested too deeply") from None
 
 
-class _Message(Protocol):
-    role: str
-    content: str
-
-
-def require_few_words(messages: Sequence[_Message]) -> None:
-    if sum(len(m.content) for m in messages if m.role == "user") > MAX_USER_CHARACTERS:
+def require_few_words(questions: Iterable[str]) -> None:
+    if sum(map(len, questions)) > MAX_USER_CHARACTERS:
         raise InputError(
             f"The user's messages are over {MAX_USER_CHARACTERS:,} characters in all. Send fewer."
         )

@@ -72,7 +72,7 @@ async def update_context(owner: Owner, chat: str, body: Update, call: Member) ->
 
     Nothing is stored unless all of it succeeds. The library is not searched.
     """
-    require_few_words(body.messages)
+    require_few_words(said.content for said in body.messages if said.role == "user")
     # How long the audit log lasts is the administrator's choice.
     context = body.context.model_copy(update={"audit_days": call.settings.context.audit_days})
     settings = Settings(context=context, facts=body.facts, models=call.settings.models)

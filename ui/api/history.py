@@ -65,7 +65,7 @@ def split(messages: Sequence[ChatMessage]) -> tuple[list[ChatMessage], str]:
     if any(part.text is None for part in question.parts):
         raise InputError("ragctx reads only text. Ask again without images, audio or files.")
     dialogue = [m for m in earlier if 0 < len(m.content.strip()) <= MAX_QUESTION_CHARACTERS]
-    require_few_words(dialogue)
+    require_few_words(message.content for message in dialogue if message.role == "user")
     return dialogue, question.content
 
 

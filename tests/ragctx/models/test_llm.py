@@ -7,6 +7,7 @@ from ragctx.models.llm import OpenAIChat
 from ragctx.models.protocols import Completion, PromptMessage, complete
 from ragctx.settings.models import LlmSettings
 from tests.llm_server import llm_server
+from tests.serving import eventually
 
 QUESTION = [PromptMessage(role="user", content="Hello?")]
 
@@ -70,4 +71,4 @@ def test_closing_the_stream_hangs_up_on_the_server(behaviour):
         while not server.requests:
             next(stream)
         stream.close()
-        assert server.finished.wait(20)
+        eventually(lambda: server.hung_up)

@@ -81,6 +81,7 @@ def test_a_chat_or_all_of_a_users_can_be_deleted(ana, deleted, turns):
         ([{"role": "assistant", "content": "Hi"}], {}, "can't start with"),
         ([{"role": "system", "content": "Hi"}], {}, "messages.0.role"),
         ([ORDER, {"role": "user", "content": "x" * 20_001}], {}, "20,000"),
+        ([{"role": "user", "content": "x" * 20_000}] * 6, {}, "100,000"),
         ([ORDER, {"role": "user", "content": "why so " * 2800}], {}, "token"),
         ([ORDER], {"facts": {"a": {"pattern": "("}}}, "facts.a.pattern: is not a regular"),
         ([ORDER], {"context": {"windw": 1}}, "no field context.windw"),
