@@ -193,7 +193,10 @@ def test_an_administrator_measures_a_draft_before_a_member_gets_it(browse, serve
 def test_an_administrator_fills_a_gap_that_a_member_found(browse, server):
     name, question = server.new_user(), "=1+1 Where is the bicycle shed?"
     admin, member = browse(server.url, server.new_user("admin")), browse(server.url, name)
+    # This is about how an abstention shows, not about where the default draws the line.
+    server.configure(answer={"min_confidence": 0.99})
     expect(member.ask(question)).to_contain_text("Not found in the handbook")
+    server.configure()
     member.press("Not helpful")
     member.enter("[name=comment]", "It is <not> there.")
 
