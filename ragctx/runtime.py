@@ -52,7 +52,6 @@ class Runtime:
         if lasting:
             self.store.indexes.keep_fresh()
         else:
-            self.store.indexes.refresh()
             self.store.indexes.warm_up()
 
     def warm_up(self, settings: Settings) -> None:

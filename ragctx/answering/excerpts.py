@@ -94,8 +94,10 @@ class Section:
 
 def sections_of(passage: Passage, number: int) -> Iterator[Section]:
     """Several, where retrieval has joined neighbouring passages."""
-    own = passage.heading.rpartition(HEADING_SEPARATOR)[2]
-    parts = [own, *_SECTION.split(passage.text)]
+    opening, *rest = _SECTION.split(passage.text)
+    # Text before the first mark stands directly under the document's title.
+    names = passage.heading.split(HEADING_SEPARATOR)
+    parts = [names[0 if rest else -1], opening, *rest]
     for name, text in zip(parts[::2], parts[1::2], strict=True):
         if parsed := _parse(text):
             yield Section(number, passage, name, parsed)

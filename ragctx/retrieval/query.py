@@ -26,7 +26,7 @@ _REPLY_TERMS = 12
 _USUAL_WORDS, _MOST_WORDS, _PULL_LOST_PER_WORD = 4, 8, 0.1
 # A switch that was only inferred may be none, so the old topic keeps some of its pull.
 _DOUBTFUL_PULL = 0.4
-# By `fusion.novelty`: what an inferred switch must find, and what makes a follow-up a switch.
+# By `fusion.novelty`: what an inferred switch must find, and what makes a short question one.
 _LEAST_NOVELTY, _CLEAR_NOVELTY = 0.58, 0.85
 # In "I started in May, when is my review?" the last clause is the one that asks.
 _LAST_CLAUSE_WEIGHT = 0.7
@@ -60,7 +60,7 @@ class Query:
         if move == "switch" and novelty < _LEAST_NOVELTY:
             topic = self.background[0].understanding.topic
             changes = {"move": "followup", "topic": topic, "reason": "it finds little elsewhere"}
-        elif move == "followup" and novelty > _CLEAR_NOVELTY:
+        elif move == "followup" and not self.stands_alone and novelty > _CLEAR_NOVELTY:
             changes = {"move": "switch", "topic": new_topic, "reason": "it finds more elsewhere"}
         return replace(self, understanding=self.understanding.model_copy(update=changes))
 

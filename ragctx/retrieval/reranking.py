@@ -18,13 +18,15 @@ _WINDOW_BYTES = 400
 _HEADING_BYTES = 150
 # What a standard deviation of the logits is worth in fused score, whatever the model's scale.
 # The reranker knows little of the topic, so it only advises.
-_WEIGHT = 0.25
+_WEIGHT = 0.32
 # Logits this close together are no opinion, and must not be blown up into one.
 _LEAST_SPREAD = 0.3
 # The verdict reads the best few passages twice. With the topic's words, any passage on the topic
 # seems to answer; without them, a follow-up seems to have no answer.
 _VERDICT_PASSAGES = 3
 _WITH_TOPIC_SHARE = 0.6
+# The most that the topic's words can add, in logits, to a question that doesn't point to them.
+_MOST_LIFT = 3.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class Reranking:
         if "rerank" in clock.degraded:
             return None
         readings[other] = max(logits)
-        return _WITH_TOPIC_SHARE * readings[with_topic] + (1 - _WITH_TOPIC_SHARE) * readings[alone]
+        lift = _WITH_TOPIC_SHARE * (readings[with_topic] - readings[alone])
+        return readings[alone] + min(lift, _MOST_LIFT)
 
     def judge(self, texts: Sequence[str], clock: Deadline) -> list[float]:
         """A logit for each of the texts, or for none."""

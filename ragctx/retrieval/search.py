@@ -98,11 +98,11 @@ class Search:
         ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
         ranked = steer(ranked, situation, query.understanding.intent, successors)
 
-        weights, verdict, judge = hits.weigh(query.terms), None, None
+        verdict, judge = None, None
         if self.reranker and self.hurried:
             clock.degraded.add("rerank")
         elif self.reranker and ranked:
-            reranking = Reranking(self.reranker, query, weights)
+            reranking = Reranking(self.reranker, query, hits.weigh(query.terms))
             ranked = reranking.reorder(ranked, clock)
             verdict = reranking.verdict(ranked, clock)
             judge = None if verdict is None else partial(self._judge, reranking)
@@ -116,7 +116,7 @@ class Search:
             situation=query.situation,
             superseded=successors,
             judge=judge,
-            confidence=confidence(ranked, weights, reranker, verdict) if searched else None,
+            confidence=confidence(query, hits, ranked, reranker, verdict) if searched else None,
             degraded=frozenset(clock.degraded),
             ms=clock.elapsed_ms,
             stage_ms=dict(clock.stage_ms),

@@ -1,7 +1,7 @@
 """From ranked candidates to the passages offered: newest version first, varied, and whole."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES, SECTION_MARK, Passage
 from ragctx.retrieval.fusion import Candidate
@@ -64,19 +64,21 @@ def _joined(run: Sequence[Candidate]) -> Passage:
     """Where a run spans sections, its heading names them all, and each part starts with its own."""
     parts = [member.stored.passage for member in sorted(run, key=lambda m: m.stored.position)]
     paths = [part.heading.split(HEADING_SEPARATOR) for part in parts]
-    levels = zip(*paths, strict=False)
-    shared = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
-    names = [HEADING_SEPARATOR.join(path[len(shared) :]) for path in paths]
-    blocks = []
-    for place, (name, path, part) in enumerate(zip(names, paths, parts, strict=True)):
-        if name and name not in names[:place] and not part.text.startswith(path[-1]):
+    heading, blocks = parts[0].heading, [parts[0].text]
+    for (before, path), part in zip(pairwise(paths), parts[1:], strict=True):
+        if path != before:
+            levels = zip(before, path[:-1], strict=False)
+            shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], levels))
+            heading += HEADING_SEPARATOR if shared == len(before) else " · "
+            heading += HEADING_SEPARATOR.join(path[shared:])
             blocks.append(SECTION_MARK + path[-1])
         blocks.append(part.text)
-    sections = " · ".join(filter(None, dict.fromkeys(names)))
+    if len(blocks) > len(parts) and len(paths[0]) > 1:
+        blocks.insert(0, SECTION_MARK + paths[0][-1])
     scores = run[0].stages | {"final": run[0].score}
     return parts[0].model_copy(
         update={
-            "heading": HEADING_SEPARATOR.join(filter(None, [*shared, sections])),
+            "heading": heading,
             "text": "\n\n".join(blocks),
             "scores": {stage: round(score, 3) for stage, score in scores.items()},
         }

@@ -134,6 +134,13 @@ def test_weak_evidence_abstains_before_any_llm_call(
     assert turn.messages[-1].content.endswith(question)
 
 
+@pytest.mark.parametrize("rerank", [False, True])
+@pytest.mark.parametrize("question", ["Is there a gym?", "When is the Quillon merger announced?"])
+def test_a_foreign_subject_does_not_ride_on_the_topic(runtime, rerank, question):
+    *_, turn = talk(runtime, LEAVE, "and part-timers?", question, retrieval={"rerank": rerank})
+    assert turn.abstained
+
+
 @pytest.mark.parametrize("aside", ["Hello!", "thanks", "What did I ask?", "谢谢"])
 def test_an_aside_neither_searches_nor_abstains(runtime, aside):
     _, turn, after = talk(runtime, LEAVE, aside, "and interns?")

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from ragctx.settings import Settings
+    from ragctx.store.database import Database
 
 Data = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The data folder. Default: your user's.")
@@ -27,3 +29,9 @@ def settings_for(data: Path | None, config: Path | None) -> "Settings":
     from ragctx.store.folder import settings_file
 
     return load_settings(config or settings_file(data))
+
+
+def database_for(data: Path | None, config: Path | None) -> "closing[Database]":
+    from ragctx.store.folder import data_folder, open_database
+
+    return closing(open_database(data_folder(data), settings_for(data, config).store))

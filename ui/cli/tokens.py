@@ -1,17 +1,12 @@
 """Commands that say which programs may call the HTTP API."""
 
 import sys
-from contextlib import AbstractContextManager, closing
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ui.cli.options import Config, Data, settings_for
+from ui.cli.options import Config, Data, database_for
 from ui.cli.printing import say
-
-if TYPE_CHECKING:
-    from ragctx.store.database import Database
 
 commands = typer.Typer()
 tokens = typer.Typer(help="Let programs call the HTTP API as a user.", no_args_is_help=True)
@@ -29,7 +24,7 @@ def add(
     from ragctx.accounts import Users
     from ragctx.accounts.tokens import Tokens
 
-    with _database(data, config) as database:
+    with database_for(data, config) as database:
         say(Tokens(database).add(Users(database).get(user), label))
     print("Keep it safe. It can't be shown again.", file=sys.stderr)
 
@@ -39,7 +34,7 @@ def list_tokens(data: Data = None, config: Config = None) -> None:
     """List the tokens, with id, user, date and label."""
     from ragctx.accounts.tokens import Tokens
 
-    with _database(data, config) as database:
+    with database_for(data, config) as database:
         for token in Tokens(database).list():
             say(f"{token.id}\t{token.user}\t{token.at:%Y-%m-%d}\t{token.label}".rstrip())
 
@@ -53,11 +48,5 @@ def remove(
     """Remove a token. It stops working at once."""
     from ragctx.accounts.tokens import Tokens
 
-    with _database(data, config) as database:
+    with database_for(data, config) as database:
         Tokens(database).remove(token)
-
-
-def _database(data: Path | None, config: Path | None) -> AbstractContextManager["Database"]:
-    from ragctx.store.folder import data_folder, open_database
-
-    return closing(open_database(data_folder(data), settings_for(data, config).store))

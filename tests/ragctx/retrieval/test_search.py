@@ -164,3 +164,9 @@ def test_a_stalled_rewrite_costs_only_itself(library):
         )
     assert turn.degraded == ("llm",)
     assert sources(turn)[0] == "furlough.md"
+
+
+def test_neighbours_are_joined_under_one_heading_that_names_each_once(library):
+    (turn,) = talk(library, "Which forms are SF-182 and SF-128?")
+    assert turn.passages[0].heading == "Forms > Courses · Moves"
+    assert turn.passages[0].text.split("\n\n")[::2] == ["## Courses", "## Moves"]

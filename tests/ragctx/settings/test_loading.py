@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from ragctx import Settings, SettingsError, load_settings
 from ragctx.settings import changed
+from ragctx.settings.section import Section
 
 
 @pytest.fixture
@@ -76,3 +80,13 @@ def test_a_missing_file_is_an_error(tmp_path):
 def test_a_change_keeps_the_rest_of_its_section():
     first = changed(Settings(), {"llm": {"api_key": "secret"}})
     assert changed(first, {"llm": {"model": "m"}}).llm.api_key.get_secret_value() == "secret"
+
+
+def test_the_manual_gives_every_setting_with_its_line_of_help():
+    manual = (Path(__file__).parents[3] / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert dict(re.findall(r"^\| `(\S+)` \|.*?\| (.*) \|$", manual, re.MULTILINE)) == {
+        f"{name}.{key}": field.description
+        for name, section in Settings()
+        if isinstance(section, Section)
+        for key, field in type(section).model_fields.items()
+    }
