@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -25,6 +26,8 @@ from ragctx.turn import Turn
 
 # Chats that can be summarised at once. Each may be waiting on a model.
 _SETTLERS = 4
+# Idle chats and old audit entries can wait this long, which spares a busy server most of the work.
+_CHORE_SECONDS = 2
 _FIRST_QUESTION = Message(role="user", content="How do I find the handbook's rules?")
 
 log = logging.getLogger(__name__)
@@ -49,6 +52,7 @@ class Runtime:
         # Told of each new turn, for metrics and logs.
         self.on_turn: Callable[[Turn], None] = _ignore
         self._settlers: ThreadPoolExecutor | None = ThreadPoolExecutor(_SETTLERS, "settle")
+        self._next_chores = 0.0
         if lasting:
             self.store.indexes.keep_fresh()
         else:
@@ -73,7 +77,10 @@ class Runtime:
 
     def settle(self, key: ChatKey, settings: Settings) -> None:
         """Starts the work that follows an answer: the summary, the profile and retention."""
-        name = settings.llm.summary_model
+        name, now = settings.llm.summary_model, time.monotonic()
+        if not name and now < self._next_chores:
+            return
+        self._next_chores = now + _CHORE_SECONDS
 
         def work() -> None:
             try:
