@@ -64,7 +64,7 @@ class Conversation(_Entry, frozen=True):
 def read_conversations(file: Path) -> list[Conversation]:
     """Also reads conversations that an editor has spread over lines or put in one array."""
     text = _read(file)
-    conversations = []
+    conversations: list[Conversation] = []
     position = 0
     while (position := _skip_space(text, position)) < len(text):
         start = position

@@ -46,7 +46,7 @@ class TextEmbedder:
         vectors = self.encode([prefix + window for some in windows for window in some])
         starts = np.cumsum([0, *map(len, windows[:-1])])
         sums = np.add.reduceat(vectors, starts)
-        return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype(np.float32)
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
     def _windows(self, text: str) -> list[str]:
         room = self.traits.max_tokens - _MARGIN_TOKENS

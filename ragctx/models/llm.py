@@ -100,7 +100,7 @@ class OpenAIChat:
     def _request(self, messages: Sequence[PromptMessage], limit: int) -> dict[str, Any]:
         settings = self.settings
         usual = "max_completion_tokens" if settings.is_openai else "max_tokens"
-        request = {
+        request: dict[str, Any] = {
             "model": self.model or settings.model,
             "messages": [message.model_dump() for message in messages],
             "stream": True,

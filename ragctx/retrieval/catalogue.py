@@ -40,7 +40,7 @@ def catalogue(edition: Edition, documents: Sequence[Document]) -> Catalogue:
             acronyms[document.collection].update(document.acronyms)
             if date := _date_of(document):
                 families[_family(document)].append((date, document))
-    successors = {}
+    successors: dict[int | None, int | None] = {}
     for versions in families.values():
         latest, newest = max(versions, key=lambda version: version[0])
         successors |= {document.id: newest.id for date, document in versions if date < latest}

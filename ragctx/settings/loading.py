@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from pydantic_settings import BaseSettings, EnvSettingsSource
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from ragctx.errors import SettingsError
 from ragctx.settings.schema import Settings
@@ -23,7 +23,7 @@ Values = Mapping[str, Any]
 
 
 class _Environment(BaseSettings, Settings):
-    pass
+    model_config = SettingsConfigDict()
 
 
 def load_settings(file: Path | str | None = None) -> Settings:
