@@ -12,9 +12,11 @@ _ENDING = re.compile(
     """,
     re.VERBOSE,
 )
-_ABBREVIATIONS = "|".join(map(re.escape, load_words(__package__)["en"]["abbreviations"]))
+_WORDS = load_words(__package__)["en"]
+_ABBREVIATIONS = "|".join(map(re.escape, _WORDS["abbreviations"]))
 # An abbreviation, an initial or the number of a list item.
 _FALSE_ENDING = re.compile(rf"(?:\b(?i:{_ABBREVIATIONS})|\b[A-Z]|^\s*\d{{1,3}})$")
+_NUMBER_LABEL = re.compile(rf"\b(?i:{'|'.join(_WORDS['number_labels'].split())})$")
 _LONGEST_FALSE_ENDING = 12
 
 
@@ -28,7 +30,8 @@ def sentences(text: str) -> list[str]:
     for ending in _ENDING.finditer(text):
         if ending[0][0] == "." and "\n" not in ending[0]:
             tail = text[max(start, ending.start() - _LONGEST_FALSE_ENDING) : ending.start()]
-            if _FALSE_ENDING.search(tail):
+            before_number = text[ending.end() : ending.end() + 1].isdigit()
+            if _FALSE_ENDING.search(tail) or (before_number and _NUMBER_LABEL.search(tail)):
                 continue
         found.append(text[start : ending.end()])
         start = ending.end()

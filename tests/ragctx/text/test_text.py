@@ -10,6 +10,7 @@ from ragctx.text import clip, concepts, decode, language_of, phrase_pattern, sen
     [
         ["Ask Dr. Lee, e.g. by mail. ", "She answers."],
         ["It costs $1.50 a mile. ", "Keep receipts!"],
+        ["Call ext. 4455 by Jan. 5. ", "The answer is no. ", "See Art. 3."],
         ["1. Fill in the form.\n", "2. Send it."],
         ["You get 25 days. [1] ", "Book them early."],
         ["年假为十天。", "他说：“可以。”", "真的吗？"],
