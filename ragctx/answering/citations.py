@@ -4,13 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ragctx.answering.answer import Answer
-from ragctx.answering.figures import claimed_figures, claimed_names, figures, month_names
+from ragctx.answering.figures import claimed_names, has_the_figures, month_names
 from ragctx.passage import Passage
 from ragctx.store.documents import searchable
 from ragctx.text import letters, sentences, terms
 
-_CITATION = re.compile(r"( ?)[\[【]\^?(\d{1,3}(?:\s*[-–,，、;]\s*\d{1,3})*)[\]】]")
-_MARK = re.compile(r"\[(\d+)\]")
+_NUMBER = r"(?:(?:source|passage|doc(?:ument)?|ref|来源|段落|资料)s?[ :：#]*)?\^?\d{1,9}"
+_BETWEEN = "[,，、;&和]|and"
+# Models write "[Source 1]", "[1, 3-4]" and "【1†source】" too.
+_CITATION = re.compile(
+    rf"(?P<stop>[.!?]?)(?P<space> ?)[\[【［] ?"
+    rf"(?P<numbers>{_NUMBER}(?:\s*(?:[-–]|{_BETWEEN})\s*{_NUMBER})*)"
+    r"(?:†\w*)? ?[\]】］](?:\(https?://[^\s)]*\))?",
+    re.IGNORECASE,
+)
+_MARK = re.compile(r"\[(\d{1,9})\]")
 _LEADING_MARKS = re.compile(r"(?:\s*\[\d+\])+")
 
 
@@ -19,7 +27,9 @@ def check(text: str, sent: Mapping[int, Passage], own_words: str, warning: str) 
 
     A sentence that cites nothing is held to what the rest of the answer cites.
     """
-    text = _CITATION.sub(lambda citation: _known_marks(citation, sent), text)
+    # Dropping the inner citation of "[9[7]]" leaves another.
+    while (known := _CITATION.sub(lambda found: _known_marks(found, sent), text)) != text:
+        text = known
     everything = _numbers(text) or list(sent)
     support: dict[int, tuple[str, ...]] = {}
     checked = []
@@ -37,15 +47,17 @@ def check(text: str, sent: Mapping[int, Passage], own_words: str, warning: str) 
 
 def _known_marks(citation: re.Match[str], sent: Mapping[int, Passage]) -> str:
     numbers: list[int] = []
-    for span in re.split("[,，、;]", citation[2]):
-        ends = [int(end) for end in re.split("[-–]", span)]
-        numbers.extend(range(ends[0], ends[-1] + 1))
-    marks = "".join(f"[{number}]" for number in dict.fromkeys(numbers) if number in sent)
-    return marks and citation[1] + marks
+    for span in re.split(_BETWEEN, citation["numbers"], flags=re.IGNORECASE):
+        ends = [int(end) for end in re.findall(r"\d+", span)]
+        numbers += [number for number in sorted(sent) if ends[0] <= number <= ends[-1]]
+    marks = "".join(f"[{number}]" for number in dict.fromkeys(numbers))
+    # Without a space after its full stop, the sentence would run into the next.
+    space = " " if citation["stop"] else citation["space"]
+    return citation["stop"] + (marks and space + marks)
 
 
 def _numbers(text: str) -> list[int]:
-    return [int(number) for number in dict.fromkeys(_MARK.findall(text)) if len(number) <= 3]
+    return [int(number) for number in dict.fromkeys(_MARK.findall(text))]
 
 
 def _cited_sentences(text: str) -> list[str]:
@@ -62,7 +74,7 @@ def _cited_sentences(text: str) -> list[str]:
 def _is_supported(claim: str, passages: Sequence[Passage], own_words: str) -> bool:
     source = "\n".join([own_words, *(f"{searchable(p)}\n{p.date or ''}" for p in passages)])
     words = set(terms(" ".join([source, *month_names(source)])))
-    return claimed_figures(claim) <= figures(source) and all(
+    return has_the_figures(source, claim) and all(
         words.issuperset(terms(name)) if name.isascii() else letters(name) in letters(source)
         for name in claimed_names(claim)
     )

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -17,28 +19,66 @@ _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000, "hundred": 100, "t
 
 _PART = "|".join(rf"\b{word}\b" if word.isascii() else word for word in [*_DIGITS, *_SCALES])
 _SPELLED = re.compile(rf"(?:{_PART})(?:[ -]?(?:{_PART}))*", re.IGNORECASE)
-_NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_MULTIPLES = _SCALES | {"million": 10**6, "billion": 10**9, "亿": 10**8}
+_UNITS = {
+    "minute": r"minutes?\b|分钟",
+    "hour": r"hours?\b|个?小时",
+    "day": r"(?:(?:working|business|calendar) )?days?\b|天|个工作日",
+    "week": r"weeks?\b|周(?!岁|年)|个?星期",
+    "month": r"months?\b|个月",
+    "year": r"years?\b|周?年|周岁",
+    "percent": r"%|per ?cent\b",
+}
+_UNIT = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _UNITS.items())
+_QUANTITY = re.compile(
+    rf"(?:(?P<numeral>\d+(?:,\d{{3}})*(?:\.\d+)?)(?: ?(?P<multiple>{'|'.join(_MULTIPLES)}))?"
+    rf"|(?P<spelled>{_SPELLED.pattern}))(?:[ -]?(?:{_UNIT}))?"
+)
+# "A month" and "每月" bear out "one month".
+_SINGLE = re.compile(r"\b(?:an?|per|each|every) |每")
+# These only look like numbers.
+_IDIOM = re.compile("千万(?=[不别要])|十分(?!钟|之)|万一")
 _ISO_MONTH = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d")
 _LIST_MARKER = re.compile(r"^\s*(?:\d+[.)、]|[-*•])\s*")
+# Its capitals mark no names.
+_HEADING = re.compile(r"#+ .*|\*\*[^*.]+\*\*:?")
 _LATIN_NAME = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]+")
 _CHINESE_NAME = re.compile(r"《([^《》]+)》")
 
 
-def figures(text: str) -> set[Decimal]:
-    """Every number: "1,500.00", "fifteen hundred" and "一千五百" are the same one."""
-    text = unicodedata.normalize("NFKC", text).replace("百分之", "")
-    found = {Decimal(numeral.replace(",", "")) for numeral in _NUMERAL.findall(text)}
-    return found | {Decimal(_value(words)) for words in _SPELLED.findall(text)}
+class Figure(NamedTuple):
+    value: Decimal
+    # A span of time or a percentage, where the text says so right after the number.
+    unit: str | None
 
 
-def claimed_figures(sentence: str) -> set[Decimal]:
-    """The figures that a sentence asserts. A spelled "one" is more often an article."""
-    plain = _LIST_MARKER.sub("", sentence)
-    return figures(_SPELLED.sub(lambda words: words[0] if _value(words[0]) > 1 else " ", plain))
+def claimed_figures(sentence: str) -> set[Figure]:
+    """The figures that a sentence gives. A spelled "one" is more often an article."""
+    found = _figures(_LIST_MARKER.sub("", sentence))
+    return {figure for figure, spelled in found if figure.value > 1 or not spelled}
+
+
+def has_the_figures(source: str, claim: str) -> bool:
+    """Whether each figure of `claim` is in `source`, and not only with another unit.
+
+    "1,500.00", "fifteen hundred" and "一千五百" are one figure; "25 weeks" is not "25 days".
+    """
+    single = _SINGLE.sub(" 1 ", source.lower().replace("每月", "每个月"))
+    known = {figure for figure, _ in _figures(source)}
+    known |= {figure for figure, _ in _figures(single) if figure.value == 1 and figure.unit}
+    values = {figure.value for figure in known}
+    for (value, unit), spelled in _figures(_IDIOM.sub(" ", _LIST_MARKER.sub("", claim))):
+        if unit and known.isdisjoint({Figure(value, unit), Figure(value, None)}):
+            return False
+        if value not in values and (value > 1 or not spelled):
+            return False
+    return True
 
 
 def claimed_names(sentence: str) -> set[str]:
     """Capitalised words other than the first, which include months, and Chinese titles."""
+    if _HEADING.fullmatch(sentence.strip()):
+        return set()
     plain = _LIST_MARKER.sub("", sentence).lstrip('*_#"“ ')
     names = {
         name[0]
@@ -51,6 +91,18 @@ def claimed_names(sentence: str) -> set[str]:
 def month_names(text: str) -> list[str]:
     """The months that `text` gives in digits, since an answer may spell them out."""
     return [_MONTHS.split()[int(month) - 1] for month in _ISO_MONTH.findall(text)]
+
+
+def _figures(text: str) -> Iterator[tuple[Figure, bool]]:
+    """Each figure, and whether it is spelled."""
+    plain = unicodedata.normalize("NFKC", text).replace("百分之", "").lower()
+    for found in _QUANTITY.finditer(plain):
+        unit = next((name for name in _UNITS if found[name]), None)
+        if words := found["spelled"]:
+            yield Figure(Decimal(_value(words)), unit), True
+        else:
+            value = Decimal(found["numeral"].replace(",", ""))
+            yield Figure(value * _MULTIPLES.get(found["multiple"], 1), unit), False
 
 
 def _value(words: str) -> int:

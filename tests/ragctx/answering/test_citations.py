@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ragctx import Passage
 from ragctx.answering.citations import check
@@ -23,6 +27,11 @@ def checked(text, own_words=""):
         ("Ask first [7].", "Ask first."),
         ("Ask first [1, 2, 3].", "Ask first [1][3]."),
         ("Ask first [1-9].", "Ask first [1][3]."),
+        ("Ask first [Source 7].", "Ask first."),
+        ("Ask first [Passage 1 and 7].", "Ask first [1]."),
+        ("Ask first【3†source】［7］.", "Ask first[3]."),
+        ("Ask first [1](https://example.com).", "Ask first [1]."),
+        ("Ask first [1234] [9[7]].", "Ask first."),
         ("可以休假【3】。", "可以休假[3]。"),
     ],
 )
@@ -72,3 +81,34 @@ def test_the_users_own_words_count_as_support():
 def test_each_citation_points_at_its_supporting_sentence():
     answer = check("Large claims go to Finance [1].", SENT, "", " ⚠")
     assert answer.support == {1: ("Claims over $1,500 go to Finance by 2026-03-31.",)}
+
+
+@pytest.mark.parametrize(
+    ("passage", "claim", "supported"),
+    [
+        ("You get 25 days.", "You get 25 weeks", False),
+        ("You get 25 days.", "There is a 25-day allowance", True),
+        ("| Days | 25 |", "You get 25 days", True),
+        ("Notice is three months.", "Notice is one month", False),
+        ("Notice is a month.", "Notice is one month", True),
+        ("The cap is 1.5 million.", "The cap is 1,500,000", True),
+        ("The cap is 1.5 million.", "The cap is 1.5 billion", False),
+        ("上限2万元。", "上限20000元", True),
+        ("上限2万元。", "上限2元", False),
+        ("试用期三个月。", "试用期3年", False),
+        ("不得迟到。", "千万不要迟到，这十分重要", True),
+        ("You get 25 days.", "**Your Yearly Allowance**\nYou get 25 days", True),
+    ],
+)
+def test_a_figure_is_its_value_and_its_unit(passage, claim, supported):
+    answer = check(f"{claim} [1]", {1: Passage(text=passage)}, "", " ⚠")
+    assert ("⚠" not in answer.text) == supported
+
+
+def test_a_citation_right_after_the_full_stop_covers_only_its_sentence():
+    assert checked("You get 15 days.[1] You get 25 days.[3]").count("⚠") == 2
+
+
+@given(st.lists(st.sampled_from([*"[]【】.,- 137万", "Source ", "99999"])).map("".join))
+def test_no_text_cites_a_passage_that_was_not_sent(text):
+    assert set(re.findall(r"\[(\d{1,9})\]", checked(text))) <= {"1", "3"}
