@@ -76,7 +76,7 @@ class OpenAIChat:
             with anyio.fail_after(seconds):
                 async with openai.AsyncOpenAI(
                     base_url=self.settings.base_url or "https://api.openai.com/v1",
-                    api_key=key or "none",
+                    api_key=key.strip() or "none",
                     max_retries=0,
                     timeout=None,
                 ) as client:

@@ -2,7 +2,9 @@
 
 import difflib
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from ragctx.settings.section import Section, plain_keys
 from ragctx.text import decode
 
 MAX_FILE_BYTES = 1_000_000
+_PREFIX = "RAGCTX_"
 _OPENAI_VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY"}
 
 Values = Mapping[str, Any]
@@ -46,7 +49,10 @@ def read_file(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise SettingsError(f"{file} is over {MAX_FILE_BYTES:,} bytes. Is it a settings file?")
-        return tomllib.loads(decode(file.read_bytes()))
+        text = decode(file.read_bytes())
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{file} is not valid TOML: {error}. {_remedy(text, error)}") from error
     except OSError as error:
         raise SettingsError(f"Can't read {file}: {error.strerror}. Check the path.") from error
     except (ValueError, RecursionError) as error:
@@ -55,13 +61,47 @@ def read_file(file: Path) -> dict[str, Any]:
 
 def read_environment() -> dict[str, Any]:
     """The values that the environment fixes, nested as in the file."""
+    _refuse_misspelt_variables()
     source = EnvSettingsSource(
-        _Environment, env_prefix="RAGCTX_", env_nested_delimiter="__", env_ignore_empty=True
+        _Environment, env_prefix=_PREFIX, env_nested_delimiter="__", env_ignore_empty=True
     )
     try:
         return source()
     except ValueError as error:
         raise SettingsError(f"A RAGCTX_ variable is wrong: {error}. Write it as JSON.") from error
+
+
+def _refuse_misspelt_variables() -> None:
+    """Only near misses: Kubernetes, for one, sets RAGCTX_PORT for a service of that name."""
+    variables = [key.upper().replace(".", "__") for key in _known_keys()]
+    for variable in os.environ:
+        name = variable.upper().removeprefix(_PREFIX)
+        if name == variable.upper() or name.partition("__")[0].lower() in Settings.model_fields:
+            continue
+        if near := difflib.get_close_matches(name, variables, n=1, cutoff=0.85):
+            raise SettingsError(f"There is no setting {variable}. Did you mean {_PREFIX}{near[0]}?")
+
+
+def _remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Names a character that looks like the right one, such as a curly quote."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if "Unescaped" in str(error):
+            return "Put a value with backslashes in single quotes."
+        if found.isalpha() and not found.isascii():
+            return "Put the word in quotes."
+        if not found.isascii():
+            return f"Replace the {unicodedata.name(found, 'character').lower()} with plain ASCII."
+    return "Correct the file."
+
+
+def _known_keys() -> list[str]:
+    return [
+        f"{name}.{key}"
+        for name, field in Settings.model_fields.items()
+        if isinstance(field.default, Section)
+        for key in type(field.default).model_fields
+    ]
 
 
 def _validate(*layers: Values) -> Settings:
@@ -84,11 +124,6 @@ def _explain(error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] != "extra_forbidden":
         return f"The setting {key} is wrong: {error['msg'].removeprefix('Value error, ')}."
-    known = [
-        f"{name}.{field}"
-        for name, section in Settings()
-        if isinstance(section, Section)
-        for field in type(section).model_fields
-    ]
-    near = difflib.get_close_matches(key, [*known, *Settings.model_fields], n=1, cutoff=0.45)
+    known = [*_known_keys(), *Settings.model_fields]
+    near = difflib.get_close_matches(key, known, n=1, cutoff=0.45)
     return f"There is no setting {key}. " + (f"Did you mean {near[0]}?" if near else "Remove it.")

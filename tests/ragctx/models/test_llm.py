@@ -32,6 +32,11 @@ def test_the_limit_can_have_its_newer_name():
     assert "max_tokens" not in server.requests[0]
 
 
+def test_a_key_pasted_with_its_line_break_works():
+    with llm_server("Yes.") as server:
+        assert complete(model(server.url, api_key="key\n"), QUESTION, limit=9) == "Yes."
+
+
 def test_thinking_is_never_shown_however_it_is_split():
     with llm_server("<th", "ink>secret</thi", "nk>\n", "Yes.") as server:
         pieces = list(filter(None, model(server.url).stream(QUESTION, limit=9)))

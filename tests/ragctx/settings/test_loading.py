@@ -56,6 +56,10 @@ def test_a_file_as_people_type_it_reads_like_a_clean_one(load, encoding):
         ("context.reserve_output = 4000", "window must exceed reserve_output"),
         ('llm.base_url = "localhost:8000"', "must start with http"),
         ("[retrieval", "is not valid TOML"),
+        ("llm.model = “small”", "Replace the left double quotation mark"),
+        ("retrieval.top_k\u00a0= 3", "Replace the no-break space"),
+        ('[retrieval.glossary]\n年假 = "年休假"', "Put the word in quotes"),
+        (r'models.embedder = "C:\models"', "in single quotes"),
         ("a = " + "[" * 5000, "is not valid TOML"),
         ("#" * 1_000_001, "Is it a settings file"),
     ],
@@ -70,6 +74,19 @@ def test_a_wrong_variable_is_named(monkeypatch):
     monkeypatch.setenv("RAGCTX_RETRIEVAL__TOP_K", "many")
     with pytest.raises(SettingsError, match=r"retrieval\.top_k"):
         load_settings()
+
+
+@pytest.mark.parametrize("variable", ["RAGCTX_RETRIEVAL_TOP_K", "RAGCTX_RETREIVAL__TOP_K"])
+def test_a_misspelt_variable_is_refused(monkeypatch, variable):
+    monkeypatch.setenv(variable, "3")
+    with pytest.raises(SettingsError, match="Did you mean RAGCTX_RETRIEVAL__TOP_K"):
+        load_settings()
+
+
+def test_other_programs_variables_are_left_alone(monkeypatch):
+    for variable in ("RAGCTX_PORT", "RAGCTX_API_PORT", "RAGCTX_SERVICE_HOST"):
+        monkeypatch.setenv(variable, "80")
+    assert load_settings() == Settings()
 
 
 def test_a_missing_file_is_an_error(tmp_path):
