@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from ragctx.errors import InputError
 from ragctx.request import MAX_QUESTION_CHARACTERS
 from ragctx.settings.section import plain_keys
+from ragctx.store.documents import Document
 from ragctx.text import decode
 
 MAX_FILE_BYTES = 50_000_000
@@ -83,6 +85,19 @@ def read_conversations(file: Path) -> list[Conversation]:
     if not any(conversation.turns for conversation in conversations):
         raise InputError(f'{file} has no turns. Write one {{"turns": [...]}} on each line.')
     return conversations
+
+
+def doubts(conversations: Iterable[Conversation], documents: Iterable[Document]) -> Iterator[str]:
+    """Slips in the labels, which would otherwise pass for the library's own results."""
+    turns = [turn for conversation in conversations for turn in conversation.turns]
+    if not any(turn.is_labelled for turn in turns):
+        yield "No turn has evidence, remember or facts, so there is little to score. Add labels."
+    named = {evidence.source for turn in turns for evidence in turn.evidence or ()}
+    if absent := sorted(named - {document.source for document in documents}):
+        yield (
+            f"The library lacks {len(absent)} of the {len(named)} sources in the labels, such as "
+            f"{absent[0]}. Give each as its path within the ingested folder."
+        )
 
 
 def _skip_space(text: str, position: int) -> int:

@@ -1,5 +1,6 @@
 """Commands that play labelled conversations."""
 
+import logging
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,7 @@ from ui.cli.printing import print_json
 from ui.cli.progress import progress_bar
 
 commands = typer.Typer()
+log = logging.getLogger(__name__)
 
 
 @commands.command()
@@ -25,6 +27,8 @@ def replay(
 
     settings, conversations = settings_for(data, config), read_conversations(file)
     with closing(Runtime(data, settings, lasting=False)) as runtime:
+        if collections:
+            runtime.retriever.begin(settings, collections).require_documents()
         for turn in replay(runtime, conversations, settings, collections):
             print_json(turn)
 
@@ -43,14 +47,20 @@ def evaluate(
 ) -> None:
     """Score a conversations file and list the misses, or compare two settings files on it."""
     from ragctx.evaluation.comparison import compare
-    from ragctx.evaluation.conversations import read_conversations
+    from ragctx.evaluation.conversations import doubts, read_conversations
     from ragctx.evaluation.measures import evaluate
     from ragctx.runtime import Runtime
 
     tried = [settings_for(data, config), *([settings_for(data, other)] if other else [])]
     conversations = read_conversations(file)
     evaluations = []
+    if other and tried[0] == tried[1]:
+        log.warning("Both runs have the same settings. A RAGCTX_ variable overrides either file.")
     with closing(Runtime(data, tried[0], lasting=False)) as runtime:
+        if collections:
+            runtime.retriever.begin(tried[0], collections).require_documents()
+        for doubt in doubts(conversations, runtime.store.library.documents()):
+            log.warning("%s", doubt)
         for settings in tried:
             with progress_bar("Replaying", "turns") as show:
                 evaluations.append(evaluate(runtime, conversations, settings, show, collections))

@@ -15,7 +15,9 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str, end: str = "\n") -> None:
-    print(_CONTROLS.sub("", text), end=end, flush=True)
+    """What the terminal's encoding lacks is shown as "?"."""
+    encoding = sys.stdout.encoding
+    print(_CONTROLS.sub("", text).encode(encoding, "replace").decode(encoding), end=end, flush=True)
 
 
 def print_json(value: object) -> None:

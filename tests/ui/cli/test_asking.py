@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from ui.cli import main
+from ui.cli.printing import say
 
 LEAVE = "How much annual leave do I get?"
 LABELLED = [
@@ -105,6 +106,27 @@ def test_eval_lists_each_miss_with_what_was_retrieved(ragctx, file):
     text = ragctx("eval", file)
     assert "wanted:    missing.md" in text
     assert "retrieved: Annual leave" in text
+
+
+def test_eval_warns_of_what_would_make_its_figures_meaningless(ragctx, file, tmp_path, caplog):
+    (tmp_path / "other.toml").write_text("retrieval.rerank = true")
+    ragctx("eval", file, "--compare", tmp_path / "other.toml")
+    assert "lacks 1 of the 2 sources in the labels, such as missing.md" in caplog.text
+    assert "Both runs have the same settings" in caplog.text
+    file.write_text(json.dumps({"turns": [{"question": LEAVE, "evidense": []}]}))
+    ragctx("eval", file)
+    assert "No turn has evidence" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["replay", "eval"])
+def test_a_misspelt_collection_is_not_measured_as_an_empty_one(ragctx, file, command):
+    assert "collections chosen" in ragctx(command, file, "--collection", "none", status=2)
+
+
+def test_text_that_the_terminal_cannot_encode_is_no_crash(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    say("年假 café")
+    assert sys.stdout.buffer.getvalue().decode("cp1252").strip() == "?? café"
 
 
 def test_eval_compares_two_settings_files(ragctx, file, tmp_path):
