@@ -43,7 +43,7 @@ class Indexes:
         self._lock = FileLock(folder.with_suffix(".lock"), timeout=0, thread_local=False)
         self._writing = threading.RLock()
         self._owner: Owner | None = None
-        self._keepers: list[threading.Thread] = []
+        self._keepers: dict[Callable[[], None], threading.Thread] = {}
         self._closing = threading.Event()
         self._scan = ExactScan(library)
         self._keywords: tuple[Manifest, KeywordIndex] | None = None
@@ -56,26 +56,27 @@ class Indexes:
             for step in self._steps:
                 step()
         finally:
-            if not self._keepers:
+            if not self._is_lasting:
                 self._release()
 
     def keep_fresh(self) -> None:
         """Until closed, keeps trying to be the writer and to follow the library."""
-        if not self._keepers:
-            # A thread each, so that a Chroma server that hangs doesn't hold up the keywords.
-            self._keepers = [
-                threading.Thread(target=self._keep, args=[step], name="indexes", daemon=True)
-                for step in self._steps
-            ]
-            for keeper in self._keepers:
-                keeper.start()
+        for step in self._steps:
+            self._start_keeping(step)
 
     def warm_up(self) -> None:
-        """Loads what a search would otherwise load against its deadline."""
+        """For a command that searches without staying the owner, and must on a full disk too.
+
+        Catches up if it can, and loads what a search would otherwise load against its deadline.
+        """
+        _succeeds(self.refresh)
         edition = self._library.edition()
         with suppress(StoreError):
             self.keywords(edition)
-        if not self.server:
+        if self.server:
+            # Or a long chat would miss the server's return, and what others write to it.
+            self._start_keeping(self.server.catch_up)
+        else:
             for collection in {document.collection for document in self._library.documents()}:
                 self._scan.load(edition, collection)
 
@@ -111,7 +112,10 @@ class Indexes:
             raise StoreError("The keyword index is being rebuilt.")
         opened = self._keywords
         if not opened or opened[0] != manifest:
-            index = KeywordIndex(self._folder / manifest.generation / "keywords")
+            try:
+                index = KeywordIndex(self._folder / manifest.generation / "keywords")
+            except ValueError as error:
+                raise StoreError("The keyword index is damaged. Run `ragctx reindex`.") from error
             opened = self._keywords = (manifest, index)
         return opened[1]
 
@@ -136,11 +140,22 @@ class Indexes:
 
     def close(self) -> None:
         self._closing.set()
-        for keeper in self._keepers:
+        for keeper in self._keepers.values():
             keeper.join()
         self._release()
         if self.server:
             self.server.close()
+
+    @property
+    def _is_lasting(self) -> bool:
+        return self._catch_up in self._keepers
+
+    def _start_keeping(self, step: Callable[[], None]) -> None:
+        """A thread each, so that a Chroma server that hangs doesn't hold up the keywords."""
+        if step not in self._keepers:
+            keeper = threading.Thread(target=self._keep, args=[step], name="indexes", daemon=True)
+            self._keepers[step] = keeper
+            keeper.start()
 
     def _keep(self, step: Callable[[], None]) -> None:
         pause = 0.0
@@ -154,7 +169,7 @@ class Indexes:
                     self._library, self._folder, self._closing, with_vectors=not self.server
                 )
             if self._owner:
-                self._owner.catch_up(open_chroma=bool(self._keepers))
+                self._owner.catch_up(open_chroma=self._is_lasting)
 
     def _took_lock(self) -> bool:
         try:
@@ -176,7 +191,7 @@ class Indexes:
 
 
 def _succeeds(step: Callable[[], None]) -> bool:
-    """For a thread, which has nobody to raise an error to."""
+    """For a caller that goes on without the step, and so only logs its failure."""
     try:
         step()
     except CancelledError:

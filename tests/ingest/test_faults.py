@@ -143,6 +143,21 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path, ingest, rules,
     shelf.assert_indexed()
 
 
+def test_a_disk_that_fills_midway_keeps_every_document_whole_and_removes_none(tmp_path, ingest):
+    shelf = Shelf(tmp_path)
+    gone = shelf.write("gone.md", policy("Gone", "sign in"))
+    shelf.write("long.md", policy("Long", "sign out"))
+    shelf.sync()
+    before = shelf.contents()
+    gone.unlink()
+    shelf.write("new.md", policy("New", "wear a badge"))
+    shelf.write("long.md", policy("Long", *(f"obey rule {number}" for number in range(60))))
+    assert ingest(shelf, file_bytes=100_000).wait() == 1
+    after = shelf.contents()
+    assert [text for _, text, _ in after.pop("new.md")] == ["All of the staff wear a badge."]
+    assert after == before
+
+
 def test_watch_follows_changes_holds_no_lock_between_them_and_ends_quietly(tmp_path, ingest):
     shelf = Shelf(tmp_path)
     gone = shelf.write("a.md", policy("A", "sign in"))

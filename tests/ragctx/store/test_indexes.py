@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from ragctx.errors import StoreError
 from ragctx.store.folder import Store
 from ragctx.store.manifest import Manifest
 from ragctx.store.vectors import ChromaIndex
-from tests.shelves import assert_indexed, by_chroma, put, vector
+from tests.shelves import assert_indexed, by_chroma, by_keyword, put, vector
 
 
 @pytest.fixture
@@ -102,3 +103,29 @@ def test_a_chroma_that_fails_is_stood_in_for_and_replaced(data, monkeypatch):
             assert store.indexes.nearest(edition, vector("travel"), ["default"], 1) == expected
         store.indexes.refresh()
         assert_indexed(store)
+
+
+def test_a_command_still_searches_when_the_index_cannot_be_written(data, monkeypatch, caplog):
+    def fail(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(ChromaIndex, "update", fail)
+    with Store(data) as store:
+        put(store, "b.md", "parking")
+        store.indexes.warm_up()
+        assert "free space" in caplog.text
+        nearest = store.indexes.nearest(store.library.edition(), vector("parking"), ["default"], 1)
+        assert [stored.passage.text for stored in store.library.passages(nearest)] == [
+            "staff parking"
+        ]
+        assert by_keyword(store, "parking") == set(nearest)
+
+
+def test_a_command_starts_beside_an_owner_whose_keyword_index_is_damaged(data):
+    with Store(data) as owner, Store(data) as other:
+        owner.indexes.keep_fresh()
+        owner.indexes.refresh()
+        overwrite("*/keywords/meta.json")(data / "index")
+        other.indexes.warm_up()
+        with pytest.raises(StoreError, match="ragctx reindex"):
+            by_keyword(other, "leave")

@@ -1,5 +1,6 @@
 """PostgreSQL and a Chroma server: moving to them, and living through their failures."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -14,7 +15,16 @@ from ragctx.store import vector_server
 from ragctx.store.database import Database, Json, metadata
 from ragctx.store.folder import Store
 from ragctx.store.moving import copy_to_postgres
-from tests.shelves import Shelf, assert_indexed, by_chroma, no_model, policy, put, vector
+from tests.shelves import (
+    Shelf,
+    assert_indexed,
+    by_chroma,
+    by_keyword,
+    no_model,
+    policy,
+    put,
+    vector,
+)
 
 UNHURRIED = {"retrieval": {"rerank": False, "timeout_ms": 30_000}}
 
@@ -85,6 +95,22 @@ def test_without_chroma_an_ingest_and_a_turn_go_on_and_say_so(tmp_path, chroma, 
     chroma.start()
     shelf.sync()
     shelf.assert_indexed()
+
+
+def test_a_terminal_chat_sees_chroma_return_and_never_keeps_the_index_folder(store, chroma):
+    chroma.kill()
+    with Store(store.folder, store.settings) as chatting:
+        chatting.indexes.warm_up()
+        with pytest.raises(StoreError, match="keywords only"):
+            by_chroma(chatting, "leave")
+        chroma.start()
+        deadline = time.monotonic() + 30
+        while chatting.indexes.server.failure and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert by_chroma(chatting, "leave")
+        put(store, "b.md", "parking")
+        store.indexes.refresh()
+        assert len(by_keyword(chatting, "parking")) == 1
 
 
 def test_a_chroma_that_hangs_is_given_up_on_and_not_asked_again(store, chroma, monkeypatch):
