@@ -11,8 +11,8 @@ from ingest.chunking import chunk
 from ingest.isolation import CrashError, Parser
 from ingest.planning import Job
 from ingest.report import Action
-from ingest.sections import UnreadableError
-from ingest.walking import READER_FORMAT, cannot_open
+from ingest.sections import UnreadableError, cannot_open
+from ingest.walking import READER_FORMAT
 from ragctx.models.protocols import Vectors
 from ragctx.passage import Passage
 from ragctx.store.documents import Document, searchable

@@ -40,3 +40,7 @@ class Reading:
     sections: tuple[Section, ...]
     date: datetime.date | None = None
     problem: str | None = None
+
+
+def cannot_open(error: OSError) -> str:
+    return f"can't be opened ({error.strerror}); check that it exists and may be read"

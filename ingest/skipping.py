@@ -12,8 +12,8 @@ _CLUTTER = (
     *("$recycle.bin", "system volume information", "lost+found"),
     *("@eadir", "#recycle", "#snapshot", "~snapshot"),
 )
-# A browser keeps a saved page's pictures and scripts in a folder named after it.
-_PAGE_PARTS = "_files"
+# A browser or Word keeps a saved page's pictures and scripts in a folder named after it.
+_PAGE_PARTS = re.compile(r"(.+)[_.]files")
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
@@ -24,10 +24,9 @@ _IS_CLUTTER = _any_of(_CLUTTER)
 
 
 def is_clutter(path: Path) -> bool:
-    if path.name.endswith(_PAGE_PARTS):
-        page = path.name.removesuffix(_PAGE_PARTS)
-        if any((path.parent / f"{page}{suffix}").is_file() for suffix in (".html", ".htm")):
-            return True
+    page = _PAGE_PARTS.fullmatch(path.name)
+    if page and any(path.with_name(page[1] + suffix).is_file() for suffix in (".html", ".htm")):
+        return True
     return bool(_IS_CLUTTER.match(path.name))
 
 

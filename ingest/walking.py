@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ingest.sections import cannot_open
 from ingest.skipping import Exclusions, is_clutter
 from ragctx.errors import InputError
 
@@ -111,10 +112,6 @@ class _Walk:
     def _file(self, path: Path, stamp: str = "", problem: str | None = None) -> File:
         folder = path.parent if path == self._folder else self._folder
         return File(folder, _printable(path.relative_to(folder).as_posix()), stamp, problem)
-
-
-def cannot_open(error: OSError) -> str:
-    return f"can't be opened ({error.strerror}); check that it exists and may be read"
 
 
 def _has_vanished(path: Path, error: OSError) -> bool:

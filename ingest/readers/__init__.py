@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ingest import limits
 from ingest.readers.outline import EMPTY, Content, outline
-from ingest.sections import Reading, UnreadableError
+from ingest.sections import Reading, UnreadableError, cannot_open
 
 # Modules are named rather than imported, so that only the formats met cost their import time.
 _TEXT_READERS = {
@@ -66,9 +66,7 @@ def _load(path: Path, limit: int) -> bytes:
         limits.check_bytes(status.st_size, limit)
         data = path.read_bytes()
     except OSError as error:
-        raise UnreadableError(
-            f"can't be opened ({error.strerror}); check that it exists and may be read"
-        ) from error
+        raise UnreadableError(cannot_open(error)) from error
     if not data:
         raise UnreadableError(EMPTY)
     return data

@@ -11,6 +11,9 @@ LOCKED = "needs a password; save a copy without one"
 # Office uses this older container both for its 97-2003 formats and for encrypted new ones.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# This dialect has the same suffixes, but none of the format libraries opens it.
+_STRICT = b"purl.oclc.org/ooxml/"
+_LINKS = "_rels/.rels"
 
 
 def checked(data: bytes) -> ZipFile:
@@ -28,4 +31,8 @@ def checked(data: bytes) -> ZipFile:
     limits.check_bytes(unpacked, limits.UNPACKED_BYTES, "unpacks to")
     if any(member.flag_bits & 1 for member in members):
         raise UnreadableError(LOCKED)
+    if _LINKS in archive.namelist() and _STRICT in archive.read(_LINKS):
+        raise UnreadableError(
+            "is saved as Strict Open XML; save it as an ordinary document, workbook or presentation"
+        )
     return archive

@@ -1,7 +1,9 @@
 """Markdown, rendered to HTML and read as the page that it becomes."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from html import escape
 
 import yaml
@@ -18,6 +20,7 @@ from ingest.readers.outline import Content
 from ingest.readers.text import plain_text
 
 _FRONT_MATTER = re.compile(r"(?s)\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_TOML_FRONT_MATTER = re.compile(r"(?s)\A\s*\+\+\+[ \t]*\n(.*?\n)??\+\+\+[ \t]*(?:\n|\Z)")
 _DATE_KEYS = ("effective_date", "effective", "date", "updated", "last_updated")
 # Code and {% raw %} come first, because what looks like a tag inside them is shown as it is.
 _TEMPLATE = re.compile(
@@ -44,17 +47,13 @@ def read(data: bytes) -> Content:
 
 
 def _front_matter(source: str) -> tuple[dict[str, str], str]:
-    match = _FRONT_MATTER.match(source)
-    if not match:
-        return {}, source
-    block = match[1] or "{}"
-    try:
-        # This loader builds nothing but strings, so "title: 2024" and "title: No" stay as typed.
-        fields = yaml.load(block, yaml.BaseLoader)
-    except yaml.YAMLError:
-        # People write "title: Leave: a guide", which YAML forbids.
-        fields = dict(re.findall(r"(?m)^([\w -]+):[ \t]*(.*)", block)) or None
-    if not isinstance(fields, dict):
+    fields = None
+    if match := _FRONT_MATTER.match(source):
+        fields = _yaml_fields(match[1] or "{}")
+    elif match := _TOML_FRONT_MATTER.match(source):
+        with suppress(tomllib.TOMLDecodeError):
+            fields = {key: str(value) for key, value in tomllib.loads(match[1] or "").items()}
+    if not match or not isinstance(fields, dict):
         return {}, source
     texts = {
         re.sub("[ -]", "_", key.lower()): value
@@ -62,6 +61,15 @@ def _front_matter(source: str) -> tuple[dict[str, str], str]:
         if isinstance(value, str)
     }
     return texts, source[match.end() :]
+
+
+def _yaml_fields(block: str) -> object:
+    try:
+        # This loader builds nothing but strings, so "title: 2024" and "title: No" stay as typed.
+        return yaml.load(block, yaml.BaseLoader)
+    except yaml.YAMLError:
+        # People write "title: Leave: a guide", which YAML forbids.
+        return dict(re.findall(r"(?m)^([\w -]+):[ \t]*(.*)", block)) or None
 
 
 def _shown(match: re.Match[str]) -> str:

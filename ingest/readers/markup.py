@@ -20,6 +20,9 @@ _BLOCK = re.compile(
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_STRIKING_STYLE = re.compile(r"(?i)text-decoration[-\w]*\s*:[^;]*line-through")
+# Text for screen readers alone, and the page numbers of an e-book's printed edition.
+_UNSEEN_KINDS = {"sr-only", "visually-hidden", "screen-reader-text", "pagebreak"}
 _TABLE_PART = re.compile("caption|colgroup|col|form|thead|tbody|tfoot|t[dhr]")
 _PLAIN_TEXT = ".//text()[normalize-space() and not(ancestor::b or ancestor::strong)]"
 _LINE_BREAK = "\u2028"
@@ -48,7 +51,7 @@ def parts(element: HtmlElement) -> list[Part]:
         for child in parent:
             if child.tag == "br":
                 run.append(_LINE_BREAK)
-            elif child.tag == "sup" and _is_seen(child):
+            elif (child.tag == "sup" or "noteref" in _kinds(child)) and _is_seen(child):
                 run.append(raised(text(child)))
             elif _is_seen(child):
                 inner = _block_parts(child)
@@ -71,10 +74,18 @@ def text(element: HtmlElement) -> str:
 def _is_seen(element: HtmlElement) -> bool:
     if not isinstance(element.tag, str) or _UNSEEN.fullmatch(element.tag):
         return False
-    is_hidden = "hidden" in element.attrib or _HIDING_STYLE.search(element.get("style", ""))
+    style = element.get("style", "")
+    if _STRIKING_STYLE.search(style) or _kinds(element) & _UNSEEN_KINDS:
+        return False
+    is_hidden = "hidden" in element.attrib or _HIDING_STYLE.search(style)
     # A closed tab or accordion is one click from being seen.
     opens = "aria-labelledby" in element.attrib or element.get("hidden") == "until-found"
     return opens or not is_hidden
+
+
+def _kinds(element: HtmlElement) -> set[str]:
+    names = " ".join(element.get(attribute, "") for attribute in ("class", "role", "epub:type"))
+    return {name.removeprefix("doc-") for name in names.split()}
 
 
 def _block_parts(element: HtmlElement) -> list[Part] | None:

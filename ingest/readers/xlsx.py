@@ -7,13 +7,18 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.cell.cell import Cell as SheetCell
+from openpyxl.cell.cell import MergedCell
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ingest.readers import archive
+from ingest.readers import archive, trees
 from ingest.readers.cell_formats import displayed
+from ingest.readers.drawings import paragraphs
 from ingest.readers.grid import Cell, sheet_parts
-from ingest.readers.lines import unwrap
+from ingest.readers.lines import raised, unwrap
 from ingest.readers.outline import Content, Heading, Part
+from ingest.readers.symbols import in_font
 
 # A formula with no stored result, as programs write them. An empty text result has t="str".
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -23,10 +28,14 @@ _UNCALCULATED_PROBLEM = "has formulas without results; open it in a spreadsheet 
 def read(data: bytes) -> Content:
     package = archive.checked(data)
     with warnings.catch_warnings(action="ignore"):  # About features that a save would drop.
-        book = openpyxl.load_workbook(BytesIO(data), data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(
+            BytesIO(data), data_only=True, keep_links=False, rich_text=True
+        )
     parts: list[Part] = []
     for sheet in book.worksheets:
-        if sheet.sheet_state == "visible" and (found := sheet_parts(_cells(sheet))):
+        if sheet.sheet_state != "visible":
+            continue
+        if found := [*sheet_parts(_cells(sheet)), *_text_boxes(sheet, package)]:
             parts += [Heading(1, sheet.title), *found]
     problem = _UNCALCULATED_PROBLEM if _is_uncalculated(package) else None
     return Content(parts, problem=problem, headings_may_title=False)
@@ -52,9 +61,29 @@ def _cells(sheet: Worksheet) -> Iterator[Cell]:
         size = merged.get((top, left))
         is_hidden = not size and (top in hidden_rows or left in hidden_columns)
         if cell.value is not None and not is_hidden:
-            text = unwrap(displayed(cell.value, cell.number_format))
+            runs = cell.value if isinstance(cell.value, CellRichText) else [cell.value]
+            text = unwrap("".join(_run_text(run, cell) for run in runs))
             rows, columns = (size["rows"], size["columns"]) if size else (1, 1)
             yield Cell(text, top, left, rows, columns, bool(cell.font.b))
+
+
+def _run_text(run: object, cell: SheetCell | MergedCell) -> str:
+    """A cell's value, or a stretch of its text that has a font of its own."""
+    if isinstance(run, TextBlock):
+        text = in_font(run.text, run.font.rFont)
+    else:
+        text = in_font(displayed(run, cell.number_format), cell.font.name)
+    font = run.font if isinstance(run, TextBlock) else cell.font
+    return "" if font.strike else raised(text) if font.vertAlign == "superscript" else text
+
+
+def _text_boxes(sheet: Worksheet, package: ZipFile) -> Iterator[Part]:
+    """openpyxl keeps only a drawing's pictures and charts."""
+    for link in sheet._rels:  # type: ignore[attr-defined]
+        if link.Type.endswith("/drawing"):
+            for shape in trees.parse(package.read(link.Target)).iter("{*}sp"):
+                if shape.find("*/{*}cNvPr[@hidden='1']") is None:
+                    yield from paragraphs(shape)
 
 
 def _is_uncalculated(package: ZipFile) -> bool:

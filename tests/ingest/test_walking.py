@@ -25,7 +25,7 @@ def found(folder, *exclude):
 
 def test_clutter_and_the_data_folder_are_skipped_quietly(docs):
     make(docs, "a.html", "a_files/logo.png", "~$a.docx", "._a.pdf", ".git/config", "Thumbs.db")
-    make(docs, ".~lock.a.odt#", "@eaDir/a.md", "data/ragctx.db", "old_files/b.md")
+    make(docs, ".~lock.a.odt#", "@eaDir/a.md", "data/ragctx.db", "old_files/b.md", "a.files/a.xml")
     assert found(docs) == {"a.html": None, "old_files/b.md": None}
 
 

@@ -7,23 +7,30 @@ import docx
 from ingest.readers import archive, trees
 from ingest.readers.docx.body import Body
 from ingest.readers.docx.numbering import Numbering
-from ingest.readers.docx.styles import Styles
+from ingest.readers.docx.styles import Styles, W
 from ingest.readers.outline import Content
+from ingest.sections import UnreadableError
+
+# Programs that write Word files may embed a web page or another document for Word to merge.
+_UNMERGED_PROBLEM = "has embedded content that only Word can read; open it in Word and save it"
 
 
 def read(data: bytes) -> Content:
     archive.checked(data)
     document = docx.Document(BytesIO(data))
     trees.check_depth(document.element)
-    related = {
-        link.reltype.rpartition("/")[2]: link.target_part
-        for link in document.part.rels.values()
-        if not link.is_external
-    }
+    links = {key: link for key, link in document.part.rels.items() if not link.is_external}
+    links |= {link.reltype.rpartition("/")[2]: link for link in links.values()}
 
-    def tree(name: str) -> trees.Element:
-        return trees.parse(related[name].blob if name in related else b"<none/>")
+    def tree(key: str) -> trees.Element:
+        """A linked part, by its id or its kind."""
+        return trees.parse(links[key].target_part.blob if key in links else b"<none/>")
 
     styles = Styles(document.styles.element)
-    body = Body(styles, Numbering(tree("numbering"), styles), [tree("footnotes"), tree("endnotes")])
-    return Content(body.parts(document.element.body))
+    notes = [tree("footnotes"), tree("endnotes")]
+    body = Body(styles, Numbering(tree("numbering"), styles), notes, tree)
+    parts = body.parts(document.element.body)
+    is_unmerged = document.element.find(f".//{W}altChunk") is not None
+    if is_unmerged and not parts:
+        raise UnreadableError(_UNMERGED_PROBLEM)
+    return Content(parts, problem=_UNMERGED_PROBLEM if is_unmerged else None)

@@ -1,13 +1,15 @@
 """Walks a Word document's paragraphs, tables, text boxes and notes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ingest.readers.docx.numbering import Numbering
 from ingest.readers.docx.styles import Styles, W, is_on, value
+from ingest.readers.drawings import DIAGRAM_DATA, chart_parts, paragraphs
 from ingest.readers.grid import Cell, is_layout, table_parts
 from ingest.readers.lines import looks_like_heading, raised, unwrap
 from ingest.readers.outline import Heading, Part, flatten
+from ingest.readers.symbols import in_font
 from ingest.readers.trees import Element, name
 
 # A bold line that was never given a heading's style ranks below all nine that were.
@@ -15,6 +17,7 @@ _BOLD_LINE_LEVEL = 10
 # Deleted and moved text, the second copy of a text box, pronunciation guides, and formatting.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHART = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 # Without these, a fraction or a power in a formula would run together into one number.
 _FORMULA_MARKS = {
     "num": ("(", ")/"),
@@ -26,7 +29,16 @@ _FORMULA_MARKS = {
 
 
 class Body:
-    def __init__(self, styles: Styles, numbering: Numbering, notes: list[Element]) -> None:
+    """`linked` gives the tree of the part that the document links to by this id."""
+
+    def __init__(
+        self,
+        styles: Styles,
+        numbering: Numbering,
+        notes: list[Element],
+        linked: Callable[[str], Element],
+    ) -> None:
+        self._linked = linked
         self._styles = styles
         self._numbering = numbering
         self._notes = {
@@ -70,16 +82,25 @@ class Body:
         return level
 
     def _pieces(self, parent: Element, attached: list[Part]) -> Iterator[str]:
-        """A paragraph's text. Its text boxes and notes are added to `attached`."""
+        """A paragraph's text. Its text boxes, drawings and notes are added to `attached`."""
         for child in parent:
             tag = name(child)
             if tag == "t":
-                is_raised = value(parent, "rPr", "vertAlign") == "superscript"
-                yield raised(child.text or "") if is_raised else child.text or ""
+                yield _as_formatted(child.text or "", parent)
+            elif tag == "sym":
+                stored = chr(int(child.get(W + "char", "20"), 16))
+                # One that is not known is an ornament, and its code means nothing without the font.
+                yield in_font(stored, child.get(W + "font")).replace(stored, "")
+            elif tag == "ffData":
+                yield _form_value(child)
             elif tag in _CHARACTERS:
                 yield _CHARACTERS[tag]
             elif tag == "txbxContent":
                 attached += self.parts(child)
+            elif tag == "relIds":
+                attached += paragraphs(self._linked(child.get(DIAGRAM_DATA, "")))
+            elif tag == "chart":
+                attached += chart_parts(self._linked(child.get(_CHART, "")))
             elif tag.endswith("noteReference"):
                 note = self._notes.pop((tag, child.get(W + "id")), None)
                 attached += [] if note is None else self.parts(note)
@@ -125,6 +146,22 @@ def _is_bold(element: Element) -> bool:
 
 def _is_struck_or_hidden(run: Element) -> bool:
     return any(is_on(value(run, "rPr", effect)) for effect in ("vanish", "strike", "dstrike"))
+
+
+def _as_formatted(text: str, run: Element) -> str:
+    for fonts in run.iterfind(f"{W}rPr/{W}rFonts"):
+        text = in_font(text, fonts.get(W + "ascii"))
+    return raised(text) if value(run, "rPr", "vertAlign") == "superscript" else text
+
+
+def _form_value(field: Element) -> str:
+    """A check box or drop-down list of the older kind, whose state is not in the text."""
+    if value(field, "checkBox") is not None:
+        state = value(field, "checkBox", "checked") or value(field, "checkBox", "default")
+        return "☒" if is_on(state) else "☐"
+    choices = [entry.get(W + "val", "") for entry in field.iter(W + "listEntry")]
+    chosen = int(value(field, "ddList", "result") or value(field, "ddList", "default") or 0)
+    return choices[chosen] if chosen < len(choices) else ""
 
 
 def _is_deleted(paragraph: Element) -> bool:

@@ -6,11 +6,13 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from ingest.readers import read
 from ingest.readers.counters import spell
-from ingest.sections import Table
+from ingest.sections import Table, UnreadableError
 
 NAMESPACES = (
-    nsdecls("w", "m") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    nsdecls("w", "m", "r")
+    + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
 )
 
 
@@ -156,3 +158,51 @@ def test_merged_labels_and_nested_tables_stay_with_their_rows(word, blocks):
 
     rows = (("Leeds", "No cars"), ("Leeds", "Bikes: 40, Fee: none"))
     assert blocks(word(adjust=add_table)) == [Table(("Office", "Rule"), rows)]
+
+
+def form_field(state):
+    return f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{state}</w:ffData></w:fldChar></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("stored", "seen"),
+    [
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FB"/></w:r>', "✗"),
+        ('<w:r><w:sym w:font="Wingdings 2" w:char="0052"/></w:r>', "☑"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F0A3"/></w:r>', "≤"),
+        (run("ü", '<w:rFonts w:ascii="Wingdings"/>'), "✓"),
+        (run("ü", '<w:rFonts w:ascii="Arial"/>'), "ü"),
+        (form_field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☒"),
+        (form_field('<w:checkBox><w:default w:val="0"/></w:checkBox>'), "☐"),
+        (
+            form_field(
+                '<w:ddList><w:result w:val="1"/><w:listEntry w:val="No"/>'
+                '<w:listEntry w:val="Yes"/></w:ddList>'
+            ),
+            "Yes",
+        ),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F04A"/></w:r>', ""),
+    ],
+)
+def test_symbols_and_form_fields_read_as_they_are_shown(word, blocks, stored, seen):
+    assert blocks(word(paragraph(run("Car:"), stored))) == [f"Car:{seen}"]
+
+
+def test_smartart_and_charts_follow_their_paragraph(word, blocks):
+    def link(document):
+        point = '<pt idx="0"><v>{}</v></pt>'.format
+        series = f"<tx><v>Days</v></tx><cat>{point('UK')}</cat><val>{point(25)}</val>"
+        drawn = {"art": "<p><r><t>Ask first</t></r></p>", "plot": f"<ser>{series}</ser>"}
+        for key, xml in drawn.items():
+            part = Part(PackURI(f"/word/{key}.xml"), CONTENT_TYPE.XML, f"<x>{xml}</x>".encode())
+            document.part.rels.add_relationship("drawn", part, key)
+
+    drawings = '<w:r><w:drawing><relIds r:dm="art"/><chart r:id="plot"/></w:drawing></w:r>'
+    path = word(paragraph(run("Steps."), drawings), adjust=link)
+    assert blocks(path) == ["Steps.", "Ask first", Table(("", "Days"), (("UK", "25"),))]
+
+
+def test_content_left_for_word_to_merge_is_a_named_problem(word):
+    assert "open it in Word" in read(word(paragraph(run("Cover.")), "<w:altChunk/>")).problem
+    with pytest.raises(UnreadableError, match="open it in Word"):
+        read(word("<w:altChunk/>"))

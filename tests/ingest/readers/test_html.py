@@ -78,3 +78,64 @@ def test_a_book_with_encrypted_chapters_is_named_as_locked(book):
         archive.writestr("META-INF/encryption.xml", '<e><CipherReference URI="z.xhtml"/></e>')
     with pytest.raises(UnreadableError, match="DRM"):
         read(book)
+
+
+@pytest.mark.parametrize(
+    ("inside", "seen"),
+    [
+        ('<span style="color:red; text-decoration: line-through">20</span>', ""),
+        ('<span class="icon sr-only">(new tab)</span>', ""),
+        ('<span epub:type="pagebreak">7</span>', ""),
+        ('<span role="doc-pagebreak">7</span>', ""),
+        ('<a epub:type="noteref" href="#n">1</a>', "¹"),
+    ],
+)
+def test_what_is_not_part_of_a_figure_never_joins_it(saved, blocks, inside, seen):
+    assert blocks(saved("a.html", f"<p>Take 25{inside} days.")) == [f"Take 25{seen} days."]
+
+
+@pytest.mark.parametrize(("link", "chapters"), [("c.html", 1), ("c.html#toc", 2)])
+def test_a_converted_book_loses_its_contents_page_and_its_stand_in_title(
+    tmp_path, passages, link, chapters
+):
+    with ZipFile(tmp_path / "Guide.epub", "w") as archive:
+        archive.writestr("META-INF/container.xml", '<c><rootfile full-path="c.opf"/></c>')
+        archive.writestr(
+            "c.opf",
+            f"""<package><metadata><title>Unknown</title></metadata><manifest>
+            <item id="a" href="a.html" media-type="application/xhtml+xml"/>
+            <item id="c" href="c.html" media-type="application/xhtml+xml"/></manifest><spine>
+            <itemref idref="deleted"/><itemref idref="a"/><itemref idref="c"/></spine>
+            <guide><reference type="toc" href="{link}"/></guide></package>""",
+        )
+        archive.writestr("a.html", "<p>25 days.")
+        archive.writestr("c.html", "<h2>Contents</h2><p>Leave")
+    expected = [("Guide", "25 days."), ("Guide > Contents", "Leave")]
+    assert passages(tmp_path / "Guide.epub") == expected[:chapters]
+
+
+@pytest.mark.parametrize(
+    ("item", "contents"),
+    [
+        (
+            'href="toc/x.ncx"',
+            "<ncx><navMap><navPoint><navLabel><text>Pay</text></navLabel>"
+            '<content src="../b.html#top"/></navPoint></navMap></ncx>',
+        ),
+        ('href="toc/x.html" properties="nav"', '<nav><ol><li><a href="../b.html">Pay</a></nav>'),
+    ],
+)
+def test_a_chapter_without_a_heading_is_named_by_the_contents(tmp_path, passages, item, contents):
+    chapters = {"a": "<h1>Leave</h1><p>25 days.", "b": "<p>Pay<p>Monthly.", "c": "<p>By transfer."}
+    items = "".join(f'<item id="{c}" href="{c}.html" media-type="text/html"/>' for c in chapters)
+    spine = "".join(f'<itemref idref="{c}"/>' for c in chapters)
+    with ZipFile(tmp_path / "Guide.epub", "w") as archive:
+        archive.writestr("META-INF/container.xml", '<c><rootfile full-path="c.opf"/></c>')
+        archive.writestr(
+            "c.opf", f"<p><manifest>{items}<item {item}/></manifest><spine>{spine}</spine></p>"
+        )
+        archive.writestr(item.split('"')[1], contents)
+        for name, text in chapters.items():
+            archive.writestr(f"{name}.html", text)
+    expected = [("Guide > Leave", "25 days."), ("Guide > Pay", "Monthly.\n\nBy transfer.")]
+    assert passages(tmp_path / "Guide.epub") == expected

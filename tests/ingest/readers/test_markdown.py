@@ -88,3 +88,9 @@ def test_a_star_that_multiplies_is_not_emphasis(saved, blocks):
     assert blocks(saved("a.md", text)) == [
         "Boxes of 2*3*4 or 30cm*40cm*50cm, at most 5*6，每年15天"
     ]
+
+
+def test_front_matter_may_be_toml(saved):
+    reading = read(saved("a.md", '+++\ntitle = "Leave"\ndate = 2031-03-24\n+++\n\n25 days.'))
+    assert (reading.title, str(reading.date)) == ("Leave", "2031-03-24")
+    assert reading.sections[0].blocks == ("25 days.",)

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
@@ -58,3 +60,24 @@ def test_tables_and_charts_keep_their_labels(deck, tmp_path, blocks):
         Table(("Site", "Room"), (("Annex", "R1"), ("Annex", "R2"))),
         Table(("", "Staff"), (("Leeds", "40"),)),
     ]
+
+
+def test_struck_text_is_left_out_and_symbols_read_as_shown(deck, tmp_path, blocks):
+    line = add_slide(deck, BULLETS, "Meals").placeholders[1].text_frame.paragraphs[0]
+    old, new, tick = line.add_run(), line.add_run(), line.add_run()
+    old.text, new.text, tick.text = "38", "52 euros ", "ü"
+    old.font._element.set("strike", "sngStrike")
+    tick.font.name = "Wingdings"
+    deck.save(tmp_path / "a.pptx")
+    assert blocks(tmp_path / "a.pptx") == ["- 52 euros ✓"]
+
+
+def test_a_charts_figures_read_as_they_are_displayed(deck, tmp_path, blocks):
+    figures = CategoryChartData()
+    figures.categories = [date(2031, 3, 24)]
+    figures.add_series("Days", [0.1 + 0.2])
+    figures.add_series("Share", [0.25], "0%")
+    add_slide(deck, BLANK).shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, figures)
+    deck.save(tmp_path / "a.pptx")
+    rows = (("2031-03-24", "0.3", "25%"),)
+    assert blocks(tmp_path / "a.pptx") == [Table(("", "Days", "Share"), rows)]

@@ -64,3 +64,11 @@ def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
 
 def test_nesting_up_to_the_limit_is_read(saved, blocks):
     assert blocks(saved("a.html", "<div>" * (limits.NESTING - 5) + "Text")) == ["Text"]
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx"])
+def test_strict_open_xml_is_named_rather_than_called_damaged(tmp_path, name):
+    with ZipFile(tmp_path / name, "w") as archive:
+        archive.writestr("_rels/.rels", '<r Type="http://purl.oclc.org/ooxml/officeDocument"/>')
+    with pytest.raises(UnreadableError, match="Strict Open XML"):
+        read(tmp_path / name)

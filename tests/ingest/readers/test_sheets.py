@@ -2,6 +2,7 @@ from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
+import xlsxwriter
 from openpyxl.styles import Font
 
 from ingest.readers import read
@@ -130,3 +131,16 @@ def test_values_are_shown_as_a_spreadsheet_shows_them(value, number_format, show
 def test_group_names_above_the_column_names_apply_until_the_next_one(saved, blocks):
     (table,) = blocks(saved("a.csv", "Place,Hotel,\nCity,Summer,Winter\nLeeds,90,70"))
     assert table.columns == ("Place City", "Hotel Summer", "Hotel Winter")
+
+
+def test_fonts_decide_what_a_cell_shows_and_text_boxes_follow_the_cells(tmp_path, blocks):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet, struck = book.add_worksheet(), book.add_format({"font_strikeout": True})
+        sheet.write_row("A1", ["City", "Rate", "Taxi"])
+        sheet.write("A2", "Leeds")
+        sheet.write_rich_string("B2", struck, "80", "90", book.add_format({"font_script": 1}), "1")
+        sheet.write("C2", "ü", book.add_format({"font_name": "Wingdings"}))
+        sheet.write_row("A3", ["York", 70], struck)
+        sheet.insert_textbox("E1", "Keep receipts.")
+    table = Table(("City", "Rate", "Taxi"), (("Leeds", "90¹", "✓"),))
+    assert blocks(tmp_path / "a.xlsx") == [table, "Keep receipts."]
