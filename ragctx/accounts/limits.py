@@ -11,7 +11,7 @@ from ragctx.store.account_tables import collection_limits, put
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import matching
 from ragctx.store.database import Database
-from ragctx.store.documents import collection_name
+from ragctx.store.documents import Document, collection_name
 from ragctx.store.profiles import EARLIER_CHATS
 from ragctx.store.tables import documents
 
@@ -46,6 +46,18 @@ class Limits:
                 connection.execute(collection_limits.delete().where(row))
         return names
 
+    def limit_new(self, collection: str, groups: Iterable[str]) -> None:
+        """Before a first document, so that it is never open. A slip can't change one in use."""
+        collection, names = collection_name(collection), group_names(groups)
+        if not names or names == self.groups().get(collection):
+            return
+        if collection in self._collections():
+            raise InputError(
+                f"{collection} exists already, and isn't limited to those groups. "
+                "Change its limit first, or give no groups."
+            )
+        self.limit(collection, names)
+
     def forbidden(self, user: User) -> set[str]:
         """Nothing, for an administrator, who could lift any limit."""
         if user.is_admin:
@@ -54,10 +66,13 @@ class Limits:
 
     def readable(self, user: User, wanted: Collection[str] = ()) -> list[str]:
         """The collections to search for this user: of those `wanted`, if any are."""
-        query = sa.select(documents.c.collection).where(~documents.c.deleted).distinct()
-        with self._database.read() as connection:
-            names = set(connection.scalars(query)) - self.forbidden(user)
+        names = self._collections() - self.forbidden(user)
         return sorted(names.intersection(wanted or names))
+
+    def may_open(self, user: User, document: Document) -> bool:
+        """A file that was never readable, such as a stray key, is in nobody's handbook."""
+        is_in_handbook = bool(document.digest) and document.collection not in self.forbidden(user)
+        return is_in_handbook or user.is_admin
 
     def check(self, user: User, key: ChatKey) -> None:
         """Raises SealedError unless the user may still see this chat."""
@@ -72,6 +87,11 @@ class Limits:
         if forbidden := self.forbidden(user):
             self._withdraw_summaries(forbidden, key)
         return self.readable(user, wanted)
+
+    def _collections(self) -> set[str]:
+        query = sa.select(documents.c.collection).where(~documents.c.deleted).distinct()
+        with self._database.read() as connection:
+            return set(connection.scalars(query))
 
     def _withdraw_summaries(self, forbidden: set[str], key: ChatKey) -> None:
         """A closed chat's summary can be recalled in its user's next ones. A sealed one's can't."""

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import threading
 from collections.abc import Mapping, MutableMapping
@@ -20,6 +21,8 @@ from ragctx.text import decode
 Changes = Mapping[str, Any]
 
 _UNDO_STEPS = 20
+# The name and password, or the query, in which a server's address can carry a key.
+_CREDENTIALS = re.compile(r"(?<=//).+(?=@)|(?<=\?).+")
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +30,12 @@ log = logging.getLogger(__name__)
 def value_of(settings: Settings, key: str) -> Any:
     section, name = key.split(".")
     return getattr(getattr(settings, section), name)
+
+
+def shown_value(settings: Settings, key: str) -> Any:
+    """The value, without any credentials in it."""
+    value = value_of(settings, key)
+    return _CREDENTIALS.sub("…", value) if key == "llm.base_url" and value else value
 
 
 class SettingsFile:
@@ -58,9 +67,13 @@ class SettingsFile:
             for section, values in read_environment().items()
             for name in values
         }
-        if self.current.llm.api_key:
+        llm = self.current.llm
+        if llm.api_key:
             # Or the key could be read by having it sent to another server.
             fixed.setdefault("llm.base_url", "llm.api_key")
+        if _CREDENTIALS.search(llm.base_url or ""):
+            # It is shown without them, so an edit would lose them.
+            fixed.setdefault("llm.base_url", self.path.name)
         return fixed
 
     def preview(self, changes: Changes) -> Settings:

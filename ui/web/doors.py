@@ -26,7 +26,7 @@ from ui.web.visitors import (
 
 # Gradio's other routes serve cached files to anyone, take uploads and fetch URLs.
 _OPEN = re.compile(
-    r"/(|login|logout|upload|config|theme\.css|(look|files|assets|static)/.*"
+    r"/(|login|logout|upload|config|theme\.css|favicon\.ico|(look|files|assets|static)/.*"
     r"|gradio_api/(run/\w+|queue/(join|data)|cancel|reset|app_id))"
 )
 # The longest that browsers keep a cookie.

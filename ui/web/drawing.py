@@ -8,8 +8,10 @@ from typing import Any
 
 import jinja2
 
+from ragctx.memory.facts.values import spellings
 from ragctx.passage import HEADING_SEPARATOR
-from ragctx.text import Language, load_words
+from ragctx.settings.facts import FactField
+from ragctx.text import Language, language_of, load_words
 from ui.web import markup
 
 
@@ -36,6 +38,10 @@ def _environment(language: Language) -> jinja2.Environment:
                 return found.expand(wording)
         return text
 
+    def spelled(value: str, field: FactField | None) -> str:
+        """A fact's value in the reader's language, if its schema has a synonym in that."""
+        return next((s for s in spellings(field, value) if language_of(s) == language), value)
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -50,6 +56,7 @@ def _environment(language: Language) -> jinja2.Environment:
         "layered": markup.layered,
         "day": day,
         "reason": reason,
+        "spelled": spelled,
         "number": "{:,.0f}".format,
         "percent": "{:.0%}".format,
         "steps": lambda heading: heading.split(HEADING_SEPARATOR),

@@ -101,6 +101,7 @@ async def upload(
     kind: Literal["document", "conversations"],
     name: str,
     collection: str = "",
+    groups: str = "",
 ) -> Response:
     """The body is the file. It is read only once the sender is known to be an administrator."""
     with tempfile.TemporaryDirectory(prefix="ragctx-") as folder:
@@ -109,7 +110,7 @@ async def upload(
             async for piece in request.stream():
                 await run_in_threadpool(file.write, piece)
         if kind == "document":
-            await run_in_threadpool(library.receive, visit, collection, name, path)
+            await run_in_threadpool(library.receive, visit, collection, groups, name, path)
         else:
             await run_in_threadpool(measuring.receive, visit, name, path)
     return Response(status_code=204)

@@ -13,7 +13,8 @@ from markupsafe import Markup, escape
 
 from ragctx.context.trace import Span
 
-_LINE = re.compile(r"[^\n]*\S[^\n]*")
+# Citations that stand alone under a table join its last row.
+_LINE = re.compile(r"[^\n]*\S[^\n]*(?:(?<=\|)\s+(?:\[\d{1,3}\] *)+$)?", re.MULTILINE)
 _ROW = re.compile(r"\s*\|.*\|(?:\s*\[\d{1,3}\])*\s*")
 _RULE = re.compile(r"[\s|:]*--[\s|:-]*")
 _CELL = re.compile(r"\|([^|]*)(?=\|)")

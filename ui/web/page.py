@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from importlib.resources import files
 from typing import Any, cast
 
 import gradio as gr
@@ -92,6 +93,7 @@ def mount_page(app: FastAPI, site: Site, jobs: Jobs) -> None:
         page.queue(),
         path="/",
         theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
+        favicon_path=str(files(__package__) / "static" / "icon.svg"),
         footer_links=[],
         run_history=False,
         show_error=False,
@@ -117,10 +119,11 @@ def _ask(site: Site, jobs: Jobs, event: Event, request: HTTPConnection) -> Gener
     outcome: dict[str, Any] = {"id": event.id}
     try:
         visit = Visit.of(site, jobs, request, event.place)
+        question = asking.request_for(visit, event.question)
         if event.retry:
             asking.take_back(visit, event.retry)
             yield actions.regions(visit.at(visit.place.to()))
-        with closing(asking.answer(visit, event.question)) as views:
+        with closing(asking.answer(visit, question)) as views:
             for view in views:
                 yield {"live": view}
     except Exception as error:

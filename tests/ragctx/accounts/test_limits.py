@@ -32,6 +32,13 @@ def test_a_limited_collection_is_for_its_groups_and_for_administrators(limits):
     assert limits.readable(ANA) == ["board", "handbook"]
 
 
+def test_an_original_opens_for_those_who_may_search_it(limits):
+    secret, stray = Document("board", "/docs", "a.md", digest="1"), Document("handbook", "/", "key")
+    users = ANA, DIRECTOR, User("root", "admin")
+    assert [limits.may_open(user, secret) for user in users] == [False, True, True]
+    assert [limits.may_open(user, stray) for user in users] == [False, False, True]
+
+
 def test_losing_a_group_seals_the_chats_that_used_it_and_their_summaries(either_database, limits):
     chats, new = Chats(either_database), ChatKey("ana", "new")
     secret = store_turn(either_database, "When is the merger?", chat="a", collection="board")

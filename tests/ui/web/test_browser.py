@@ -7,6 +7,8 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from ragctx.assistant import finish_turn
+from ragctx.request import Request
 from ragctx.runtime import Runtime
 from ragctx.settings.editing import SettingsFile
 from tests.serving import eventually, running
@@ -187,6 +189,34 @@ def test_an_administrator_measures_a_draft_before_a_member_gets_it(browse, serve
     expect(member(".scores td:first-child")).to_have_count(1)
     admin.press("Undo last save")
     expect(admin("[name='retrieval.rerank']")).to_be_checked()
+    assert server.site.file.current.retrieval.top_k == 5
+
+
+def test_an_administrator_cancels_a_search_and_adopts_the_next_ones_suggestion(browse, server):
+    admin = browse(server.url, server.new_user("admin"))
+
+    def choose(name, *sources):
+        turns = ({"question": LEAVE, "evidence": [{"source": source}]} for source in sources)
+        admin.upload({name: json.dumps([{"turns": [turn]} for turn in turns]).encode()})
+        expect(admin("#main .chip[aria-current]")).to_have_text(name)
+
+    admin.press("Tuning")
+    admin.press("Measure")
+    choose("long.jsonl", *["leave.md"] * 2000)
+    admin.press("Suggest settings")
+    expect(admin(".progress")).to_contain_text(re.compile(r"\d+ / \d+"))
+    admin.page.reload()
+    admin.press("Cancel")
+    expect(admin("#main")).to_contain_text("Cancelled.")
+
+    # Fewer passages save tokens, and only the held-out conversation needs the last of them.
+    found = finish_turn(server.site.runtime, Request(LEAVE, server.site.file.current)).passages
+    choose("short.jsonl", "leave.md", found[-1].source)
+    admin.enter("[name=max_tokens]", "10")
+    for text in ("Too few to tell", "It did worse here", "These come nearest"):
+        expect(admin("#result")).to_contain_text(text)
+    admin.press("Put in my draft")
+    expect(admin("[name='retrieval.top_k']")).to_have_value("3")
     assert server.site.file.current.retrieval.top_k == 5
 
 

@@ -112,3 +112,8 @@ def test_without_users_only_this_machine_administers(
 def test_an_empty_library_says_what_to_do(without_users):
     with visitor(without_users[1], "127.0.0.1") as (caller, _):
         assert "The library is empty. Upload your handbook" in caller.show().html
+
+
+def test_the_icon_is_where_browsers_look_for_it(server):
+    stranger = server.stranger().http
+    assert stranger.get("/favicon.ico").text == stranger.get("/look/icon.svg").text

@@ -95,3 +95,9 @@ def test_a_message_keeps_its_exact_text_under_the_colours():
         ("rules", "Rules <b>"),
         ("facts", "😀 Facts"),
     ]
+
+
+def test_a_citation_under_a_table_joins_its_last_row():
+    table = "| Office | Days |\n| --- | --- |\n| Bristol | 25 |\n\n"
+    assert " ".join(prose(table + "[1][2]").split()).endswith("25 [1][2]</td></tr></table></div>")
+    assert prose(table + "[1] says so.").endswith("<p>[1] says so.</p>")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ingest.uploads import delete_document
 from ragctx.chats import ChatKey
 from ragctx.insights.ratings import ratings_of
 from tests.ui.web.visiting import LEAVE, MERGER
@@ -89,6 +90,22 @@ def test_a_limited_collection_shows_nowhere_to_an_outsider(server):
     assert forbidden.status_code == 400
 
 
+def test_a_collection_is_limited_from_its_first_upload(server):
+    admin, outsider = server.caller("admin"), server.caller()
+    for name in ("bands.md", "bonus.md"):
+        sent = admin.upload(name, f"# Pay\nSee {name}.".encode(), collection="pay", groups="HR")
+        assert sent.status_code == 204
+    original = f"/files/original?document={server.document('bands.md').id}"
+    assert outsider.http.get(original).status_code == 400
+    assert "See bands.md" in server.caller(groups=["hr"]).http.get(original).text
+
+    slip = admin.upload("a.md", b"# A\nText.", collection="handbook", groups="hr")
+    assert "handbook exists already" in slip.text
+    assert "handbook" not in server.site.limits.groups()
+    for name in ("bands.md", "bonus.md"):
+        delete_document(server.site.runtime.store, server.document(name))
+
+
 def test_losing_a_group_holds_from_the_next_turn(server):
     director = server.caller(groups=["directors"])
     original = f"/files/original?document={server.document('merger.md').id}"
@@ -99,6 +116,7 @@ def test_losing_a_group_holds_from_the_next_turn(server):
 
     assert "can no longer read" in director.ask("What did you just say?").error
     assert "Quillon" not in director.show("panel=inspector&turn=1").html
+    assert "In all your chats" in director.show("panel=memory").html
     assert director.http.get(f"/files/chat?chat={director.chat}").status_code == 403
     assert director.http.get(original).status_code == 400
     director.chat = "another"

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from contextlib import ExitStack, closing
 
 import pytest
@@ -67,6 +68,70 @@ def test_an_api_key_never_reaches_the_browser_or_another_server(server, monkeypa
     assert "Fixed by RAGCTX_CONTEXT__WINDOW" in html
     for key in ("llm.base_url", "context.window"):
         assert "is fixed by" in admin.act("edit_draft", **{key: server.url}).error
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://ana:sk-secret@llm.test/v1", "https://…@llm.test/v1"),
+        ("https://llm.test/v1?key=sk-secret", "https://llm.test/v1?…"),
+    ],
+)
+def test_a_key_in_the_servers_address_never_reaches_the_browser(server, url, shown):
+    server.configure(llm={"base_url": url})
+    admin = server.caller("admin")
+
+    html = admin.show("screen=tuning").html
+
+    assert f'value="{shown}"' in html
+    assert "sk-secret" not in html
+    assert "fixed by ragctx.toml" in admin.act("edit_draft", **{"llm.base_url": shown}).error
+
+
+def test_a_refused_retry_keeps_the_answer(server):
+    caller = server.caller()
+    caller.ask(LEAVE)
+    assert "no documents for you" in caller.ask(LEAVE, "within=board", retry=1).error
+    assert "blank" in caller.ask(" ", retry=1).error
+    assert "25 days" in caller.show().html
+
+
+def test_facts_are_shown_and_edited_in_the_readers_language(server):
+    caller = server.caller()
+    caller.act("set_fact", name="country", value="加拿大")
+    assert 'name="value" value="Canada"' in caller.show("panel=memory").html
+    caller.http.headers["Accept-Language"] = "zh"
+    html = caller.show("panel=memory").html
+    assert 'name="value" value="加拿大"' in html
+    assert '<option value="德国">' in html
+
+
+def test_whoever_comments_is_told_when_administrators_will_read_it(server):
+    caller, told = server.caller(), "Administrators see the question and your comment"
+    caller.ask(LEAVE)
+    assert told not in caller.act("rate_answer", turn=1, thumb="up").html
+    assert told in caller.act("rate_answer", turn=1, thumb="down").html
+    server.configure(answer={"min_confidence": 0.99})
+    caller.chat = "another"
+    caller.ask("Where is the canoe kept?")
+    assert told in caller.act("rate_answer", turn=1, thumb="up").html
+
+
+def test_an_older_chat_stays_listed_when_it_is_opened(server, monkeypatch):
+    monkeypatch.setattr("ui.web.screens.chat._LISTED_CHATS", 1)
+    caller = server.caller()
+    for caller.chat in ("older", "newer"):
+        caller.ask("Hello")
+    assert "chat=older" not in caller.show().html
+    assert 'href="#chat=older&amp;page=1"' in caller.show("page=1").html
+
+
+def test_labels_for_another_library_are_pointed_out_before_a_run(server):
+    admin = server.caller("admin")
+    admin.upload("theirs.jsonl", conversations(1).replace(b"leave.md", b"pto.md"), "conversations")
+    admin.upload("our.jsonl", conversations(1), "conversations")
+    assert "such as pto.md" in admin.show("screen=measure&file=theirs.jsonl").html
+    assert "The library lacks" not in admin.show("screen=measure&file=our.jsonl").html
 
 
 def test_a_settings_text_is_shown_as_typed(server):
@@ -190,6 +255,7 @@ def test_a_login_a_draft_and_a_chat_hold_on_another_replica(postgres_url, tmp_pa
         inspector = other.show("panel=inspector&turn=1").html
         assert "25 days" in inspector
         assert inspector.index('data-layer="passages"') < inspector.index('data-layer="framing"')
+        assert re.search(r"Keywords \d+ · Meaning \d", inspector)
         assert "Changes in your draft: 1" in other.show("screen=tuning").html
         assert "Documents: 1" in other.show("screen=library").html
         assert "Too few." in other.show("screen=gaps").html

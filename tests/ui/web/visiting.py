@@ -71,8 +71,8 @@ class Caller:
         reply = _reply(last["output"]["data"])
         return reply if reply.error else self.show(at)
 
-    def upload(self, name, content, kind="document", collection="uploaded"):
-        query = {"kind": kind, "name": name, "collection": collection}
+    def upload(self, name, content, kind="document", collection="uploaded", groups=""):
+        query = {"kind": kind, "name": name, "collection": collection, "groups": groups}
         return self.http.post("/upload", params=query, content=content)
 
 

@@ -13,14 +13,20 @@ from ui.web.visit import Visit
 _FRAME_SECONDS = 0.05
 
 
-def answer(visit: Visit, question: str) -> Generator[str]:
-    """Yields the turn's HTML so far. Once this ends, the stored turn is drawn in its place."""
-    site, place = visit.site, visit.place
-    collections = site.limits.admit(visit.user, visit.key, place.within)
+def request_for(visit: Visit, question: str) -> Request:
+    """Raises now what can be foreseen, so that a refused retry keeps the answer that it has."""
+    collections = visit.site.limits.admit(visit.user, visit.key, visit.place.within)
     request = Request(question.strip(), visit.settings, visit.key, collections=collections)
+    if not collections:
+        raise InputError(visit.words["errors"]["empty_library"])
+    return request
+
+
+def answer(visit: Visit, request: Request) -> Generator[str]:
+    """Yields the turn's HTML so far. Once this ends, the stored turn is drawn in its place."""
     text, drawn = "", 0.0
     yield visit.draw("live", question=request.question, text=text, is_writing=False)
-    with closing(take_turn(site.runtime, request)) as pieces:
+    with closing(take_turn(visit.site.runtime, request)) as pieces:
         for piece in pieces:
             if not isinstance(piece, str):
                 return

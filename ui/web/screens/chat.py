@@ -1,10 +1,12 @@
 """The chat, the list of past ones, and the panels that open beside it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from ragctx.accounts import SealedError
 from ragctx.insights.examples import example_questions
 from ragctx.insights.ratings import Rating, rate, ratings_of
+from ragctx.turn import Turn
 from ui.web.screens import memory, tuning
 from ui.web.visit import Done, Visit
 
@@ -15,10 +17,12 @@ _LISTED_CHATS = 50
 def rail(visit: Visit) -> str:
     # A chat has no title until its first question, though it may have facts.
     chats = [each for each in visit.site.runtime.chats.list(visit.user.name) if each.title]
-    shown = _LISTED_CHATS * (1 + (visit.place.page if visit.place.screen == "chat" else 0))
+    page = visit.place.page if visit.place.screen == "chat" else 0
+    shown = _LISTED_CHATS * (page + 1)
     return visit.draw(
         "rail",
         chats=chats[:shown],
+        page=page,
         has_more=len(chats) > shown,
         has_login=visit.site.has_login,
         has_session=visit.has_session,
@@ -38,13 +42,13 @@ def screen(visit: Visit) -> dict[str, str]:
         turns = visit.turns
     except SealedError:
         head = visit.draw("chat_head", title=title(visit), sealed=True)
-        return {"head": head, "main": visit.draw("sealed")}
+        return {"head": head, "main": visit.draw("sealed"), "panel": _panel(visit, ())}
     if turns:
         main = visit.draw("thread", turns=turns, ratings=ratings_of(visit.site.database, visit.key))
     else:
         main = _welcome(visit)
     head = visit.draw("chat_head", title=title(visit), sealed=False)
-    return {"head": head, "main": main, "panel": _panel(visit)}
+    return {"head": head, "main": main, "panel": _panel(visit, turns)}
 
 
 def title(visit: Visit) -> str:
@@ -60,7 +64,7 @@ def _welcome(visit: Visit) -> str:
     return visit.draw("welcome", examples=examples, is_empty=not site.limits.readable(visit.user))
 
 
-def _panel(visit: Visit) -> str:
+def _panel(visit: Visit, turns: Sequence[Turn]) -> str:
     """Nothing, if the address names a turn that has since been retried or deleted."""
     place = visit.place
     if place.panel == "memory":
@@ -68,11 +72,11 @@ def _panel(visit: Visit) -> str:
     if place.panel == "controls":
         visit.require_admin()
         return tuning.controls(visit)
-    if not 1 <= place.turn <= len(visit.turns):
+    if not 1 <= place.turn <= len(turns):
         return ""
-    turn = visit.turn(place.turn)
+    turn = turns[place.turn - 1]
     if place.panel == "inspector":
-        return visit.draw("inspector", turn=turn, turns=visit.turns)
+        return visit.draw("inspector", turn=turn, turns=turns)
     if place.panel == "source" and 1 <= place.passage <= len(turn.passages):
         return visit.draw("source", turn=turn)
     return ""

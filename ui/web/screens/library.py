@@ -42,16 +42,14 @@ def screen(visit: Visit) -> dict[str, str]:
 
 def document_at(visit: Visit) -> Document:
     """One that may not be read gets the same answer as one that doesn't exist."""
-    forbidden = visit.site.limits.forbidden(visit.user)
     for document in visit.site.runtime.store.library.documents():
-        # A file that was never readable, such as a stray key, is in nobody's handbook.
-        is_open = document.collection not in forbidden and (document.digest or visit.user.is_admin)
-        if document.id == visit.place.document and is_open:
+        if document.id == visit.place.document and visit.site.limits.may_open(visit.user, document):
             return document
     raise InputError(visit.words["errors"]["no_document"])
 
 
-def receive(visit: Visit, collection: str, name: str, upload: Path) -> None:
+def receive(visit: Visit, collection: str, groups: str, name: str, upload: Path) -> None:
+    visit.site.limits.limit_new(collection, [groups])
     add_upload(visit.site.runtime.store, visit.site.file.current, collection, name, upload)
 
 

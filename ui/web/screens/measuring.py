@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, PositiveInt
 from ragctx.assistant import finish_turn
 from ragctx.errors import InputError
 from ragctx.evaluation.comparison import Comparison, compare
-from ragctx.evaluation.conversations import Conversation, read_conversations
+from ragctx.evaluation.conversations import Conversation, doubts, read_conversations
 from ragctx.evaluation.measures import Evaluation, evaluate
 from ragctx.evaluation.tuning import Suggestion, suggest
 from ragctx.insights.labelling import RATED, labelled
@@ -48,12 +48,14 @@ def screen(visit: Visit) -> dict[str, str]:
     kept = site.conversations.names()
     names = list(dict.fromkeys([SAMPLE, *kept] if site.sample.conversations else kept))
     name = visit.place.file if visit.place.file in names else next(iter(names), "")
+    conversations = conversations_in(visit, name) if name else []
     main = visit.draw(
         "measure",
         names=names,
         name=name,
         is_kept=name in kept,
-        conversations=conversations_in(visit, name) if name else [],
+        conversations=conversations,
+        doubts=doubts(conversations, site.runtime.store.library.documents()),
         job=visit.job("measure"),
         **tuning.draft_of(visit),
     )

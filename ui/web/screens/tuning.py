@@ -6,7 +6,7 @@ from typing import Any
 
 from ragctx.accounts.drafts import TUNABLE
 from ragctx.settings import Settings
-from ragctx.settings.editing import value_of
+from ragctx.settings.editing import shown_value
 from ui.web.visit import Done, Visit
 
 # What can be changed from beside the chat.
@@ -46,8 +46,8 @@ def settings_named(visit: Visit, *keys: str) -> list[Setting]:
             key,
             _schema(key),
             visit.words["help"].get(key) or _schema(key)["description"],
-            value_of(current, key),
-            value_of(visit.settings, key),
+            shown_value(current, key),
+            shown_value(visit.settings, key),
             locked.get(key),
         )
         for key in keys
