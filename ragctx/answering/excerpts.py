@@ -86,10 +86,14 @@ class Section:
         return "".join([*pieces, self.sentences[order[-1]].text]).strip()
 
     def cited(self, places: Collection[int]) -> str:
-        # A document's own "[2]" would pass for a citation.
-        text = _FOOTNOTE.sub(r"［\1］", self.excerpt(places))
+        text = without_footnotes(self.excerpt(places))
         gap = "\n\n" if self.sentences[max(places)].is_row else " "
         return f"{text}{gap}[{self.number}]"
+
+
+def without_footnotes(text: str) -> str:
+    """A document's own "[2]" would pass for a citation."""
+    return _FOOTNOTE.sub(r"［\1］", text)
 
 
 def sections_of(passage: Passage, number: int) -> Iterator[Section]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ragctx.answering.answer import Answer
-from ragctx.answering.excerpts import Section, sections_of
+from ragctx.answering.excerpts import Section, sections_of, without_footnotes
 from ragctx.answering.promise import Promise, promises
 from ragctx.retrieval.result import Retrieval
 from ragctx.text import clip, letters
@@ -92,5 +92,7 @@ def _opening(ranked: Sequence[Promise], found: Retrieval) -> Answer:
     number, text = 1, found.passages[0].text
     if ranked:
         number, text = ranked[0].section.number, ranked[0].section.sentences[ranked[0].place].text
-    kept = clip(text.strip(), MAX_BYTES - len(f"… [{number}]".encode()))
-    return Answer(f"{kept}{'…' * (kept != text.strip())} [{number}]", {number: (kept,)})
+    whole = without_footnotes(text.strip())
+    kept = clip(whole, MAX_BYTES - len(f"… [{number}]".encode()))
+    support = text.strip()[: len(kept)]
+    return Answer(f"{kept}{'…' * (kept != whole)} [{number}]", {number: (support,)})

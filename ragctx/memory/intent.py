@@ -25,4 +25,4 @@ def intent_of(message: str, previous_reply: str = "") -> Intent:
         return "about_chat"
     if cue("decision").search(message):
         return "decision"
-    return "procedure" if cue("procedure").search(message) else "rule"
+    return "procedure" if cue("procedure").search(cue("manner").sub(" ", message)) else "rule"

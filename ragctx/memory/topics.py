@@ -82,6 +82,8 @@ def _asked(earlier: Sequence[Exchange]) -> list[Exchange]:
 def _topic_from(start: Exchange, asked: Sequence[Exchange]) -> list[Exchange]:
     topic = start.understanding.topic
     same = [e for e in asked if e.number <= start.number and e.understanding.topic == topic]
+    # A question that found no answer has a say in the next one, and then no more.
+    same = [e for e in same if e is start or not (e.reply and e.reply.failed)]
     return same[:_TOPIC_EXCHANGES]
 
 
@@ -107,16 +109,18 @@ def _by_rule(
     current = asked[0].understanding.topic
     _, to_topic = _nearest(question, _topic_from(asked[0], asked))
     nearest, closeness = _nearest(question, asked)
-    if nearest.understanding.topic != current and closeness >= _CLOSE and to_topic < _TOUCHING:
+    # Unrelated questions can have close vectors, so it takes a shared word too.
+    fits = closeness >= _CLOSE and not nearest.question.terms.keys().isdisjoint(question.terms)
+    if fits and nearest.understanding.topic != current and to_topic < _TOUCHING:
         return _Decision("return", nearest.understanding.topic, "it fits an earlier topic")
     if phrase := leaning_phrase(question.content):
         return _Decision("followup", current, f'"{phrase}" refers to what came before', True)
+    if last.reply and last.reply.content.rstrip().endswith(("?", "？")):
+        return _Decision("followup", current, "it answers a question", True)
     if to_topic >= _CLOSE:
         return _Decision("followup", current, "it is close to the topic")
     if last.understanding.intent == "thanks":
         return _Decision("switch", new, "the last matter was finished")
-    if last.reply and last.reply.content.rstrip().endswith(("?", "？")):
-        return _Decision("followup", current, "it answers a question", True)
     if word_count(subject_of(question.content)) < FEWEST_OWN_WORDS:
         return _Decision("followup", current, "it is too short to stand alone")
     return None

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import PurePosixPath
 
 from ragctx.store.documents import Document, Edition
@@ -25,8 +26,21 @@ class Catalogue:
     edition: Edition
     # Each collection that has any text, with the acronyms that its documents define.
     acronyms: dict[str, dict[str, str]]
-    # For each document that has a newer version, the newest one.
-    successors: dict[int | None, int | None]
+    # The documents that have several versions: each one's date and id, oldest first.
+    versions: list[list[tuple[datetime.date, int | None]]]
+
+    def successors(self, question: str) -> dict[int | None, int | None]:
+        """For each version that should give way, the one that it gives way to.
+
+        That is the newest, unless the question names one year in which an older one was in force.
+        """
+        years = {int(year) for year in re.findall(_YEAR, question)}
+        year = years.pop() if len(years) == 1 else datetime.MAXYEAR
+        found: dict[int | None, int | None] = {}
+        for family in self.versions:
+            current, wanted = ([each for each in family if each[0].year <= year] or family)[-1]
+            found |= {document: wanted for date, document in family if date != current}
+        return found
 
     def collections(self, wanted: Collection[str] | None) -> list[str]:
         return [name for name in self.acronyms if wanted is None or name in wanted]
@@ -34,17 +48,14 @@ class Catalogue:
 
 def catalogue(edition: Edition, documents: Sequence[Document]) -> Catalogue:
     acronyms = defaultdict[str, dict[str, str]](dict)
-    families = defaultdict[tuple[str, ...], list[tuple[datetime.date, Document]]](list)
+    families = defaultdict[tuple[str, ...], list[tuple[datetime.date, int | None]]](list)
     for document in documents:
         if document.digest:
             acronyms[document.collection].update(document.acronyms)
             if date := _date_of(document):
-                families[_family(document)].append((date, document))
-    successors: dict[int | None, int | None] = {}
-    for versions in families.values():
-        latest, newest = max(versions, key=lambda version: version[0])
-        successors |= {document.id: newest.id for date, document in versions if date < latest}
-    return Catalogue(edition, dict(acronyms), successors)
+                families[_family(document)].append((date, document.id))
+    versions = [sorted(each, key=itemgetter(0)) for each in families.values() if len(each) > 1]
+    return Catalogue(edition, dict(acronyms), versions)
 
 
 def _family(document: Document) -> tuple[str, ...]:

@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ragctx.models.defaults import ENGLISH_RERANKER, MULTILINGUAL_RERANKER
-from ragctx.retrieval.fusion import Candidate
+from ragctx.retrieval.fusion import Candidate, coverage
 from ragctx.retrieval.lookup import Hits
 from ragctx.retrieval.query import Query
+from ragctx.retrieval.reranking import Verdict
 from ragctx.store.documents import searchable
 from ragctx.text import searched_by
 
 # The candidates whose words and vectors are looked at, and those whose documents are counted.
 _LEADERS, _FIELD = 5, 10
-# Below this cosine, a question has little to do with a passage.
-_UNRELATED = 0.35
+# From this cosine on, a question is about a passage even if they share no word.
+_RELATED = 0.4
+# How far the reading with the topic's words moves the verdict, and the most that it can add.
+_WITH_TOPIC_SHARE, _MOST_LIFT = 0.6, 0.75
 
 
 @dataclass(frozen=True)
@@ -32,40 +35,41 @@ class _Calibration:
     foreign: float
 
 
-_WITHOUT_RERANKER = _Calibration(0.9, logit=0, coverage=4, cosine=4, rivals=-0.7, foreign=-6)
+_WITHOUT_RERANKER = _Calibration(0.9, logit=0, coverage=4, cosine=4, rivals=-0.7, foreign=-5)
 # Another reranker's logits have a scale of their own, so they are left out.
 _CALIBRATIONS = {
-    ENGLISH_RERANKER: _Calibration(5.3, 0.25, coverage=0.5, cosine=1, rivals=-0.85, foreign=-6),
-    MULTILINGUAL_RERANKER: _Calibration(4.7, 1, coverage=2, cosine=2, rivals=-0.2, foreign=-3),
+    ENGLISH_RERANKER: _Calibration(5.3, 0.25, coverage=0.5, cosine=1, rivals=-0.85, foreign=-5),
+    MULTILINGUAL_RERANKER: _Calibration(4.9, 1, coverage=2, cosine=2, rivals=-0.2, foreign=-5),
 }
 
 
 def confidence(
-    query: Query, hits: Hits, ranked: Sequence[Candidate], reranker: str, logit: float | None
+    query: Query, hits: Hits, ranked: Sequence[Candidate], verdict: Verdict | None
 ) -> float:
-    """Between 0 and 1. `logit` is the reranker's verdict on the best passages, if it gave one."""
+    """Between 0 and 1."""
     if not ranked:
         return 0.0
-    weight = _WITHOUT_RERANKER if logit is None else _CALIBRATIONS.get(reranker, _WITHOUT_RERANKER)
+    verdict = verdict or Verdict(reranker="", alone=0, with_topic=0)
+    weight = _CALIBRATIONS.get(verdict.reranker, _WITHOUT_RERANKER)
+    lift = weight.logit * _WITH_TOPIC_SHARE * (verdict.with_topic - verdict.alone)
     texts = [searched_by(searchable(each.stored.passage)) for each in ranked[:_LEADERS]]
     cosine = max(each.stages["vector"] for each in ranked[:_LEADERS])
     uncovered = 0 if query.leans else 1 - _coverage(hits.weigh(query.own_terms), texts)
     log_odds = (
         weight.base
-        + weight.logit * (logit or 0)
+        + weight.logit * verdict.alone
+        + min(lift, _MOST_LIFT)
         + weight.coverage * _coverage(hits.weigh(query.terms), texts)
         + weight.cosine * cosine
         + weight.rivals * _rivals(ranked[:_FIELD])
-        + weight.foreign * (uncovered * max(0.0, 1 - cosine / _UNRELATED)) ** 2
+        + weight.foreign * uncovered**3 * max(0.0, 1 - cosine / _RELATED) ** 2
     )
     # Never 1, so that a threshold of 1 always abstains.
     return min(round(1 / (1 + math.exp(-log_odds)), 3), 0.999)
 
 
 def _coverage(weights: Mapping[str, float], texts: Sequence[set[str]]) -> float:
-    if not (total := sum(weights.values())):
-        return 1.0
-    return max(sum(w for term, w in weights.items() if term in words) for words in texts) / total
+    return max(coverage(weights, words) for words in texts)
 
 
 def _rivals(field: Sequence[Candidate]) -> float:

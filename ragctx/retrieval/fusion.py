@@ -1,26 +1,33 @@
 """One ranking from the keyword and vector evidence, for the question and for its topic."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ragctx.store.documents import StoredPassage
+from ragctx.text import searched_by
 
 Scores = NDArray[np.float64]
 
 # The topic's cosines count for less than its keywords, which are more specific.
 _TOPIC_COSINE_SHARE = 0.7
 # For being in a document that the topic is about: the largest single gain on follow-ups.
-_DOCUMENT_PRIOR = 0.4
+_DOCUMENT_PRIOR = 0.5
 # For lying next to a good passage, since an answer often runs on.
 _NEIGHBOUR_SHARE = 0.2
 # A question that stands alone keeps its own best passages this close to the top.
 _OWN_FLOOR = 0.85
 # The topic's documents are those that score at least this share of its best one.
 _TOPIC_DOCUMENT = 0.8
+# What a heading with all of the question's words is worth, as a lead in cosine.
+_HEADING_LEAD = 0.25
+
+# The same headings come up turn after turn.
+_words_of = lru_cache(4096)(searched_by)
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,8 @@ def fuse(
     both = Evidence(
         own.keyword + pull * topic.keyword, own.cosine + pull * _TOPIC_COSINE_SHARE * topic.cosine
     )
-    scores = both.scaled() + pull * _DOCUMENT_PRIOR * _document_best(passages, topic.scaled())
+    on_topic = _document_best(passages, topic.scaled())
+    scores = both.scaled() + pull * _DOCUMENT_PRIOR * on_topic
     if alone:
         scores = np.maximum(scores, _OWN_FLOOR * own.scaled() / 2 * scores.max())
     scores += _NEIGHBOUR_SHARE * _neighbour_best(passages, scores)
@@ -70,11 +78,26 @@ def fuse(
     )
 
 
-def novelty(passages: Sequence[StoredPassage], own: Evidence, topic: Evidence) -> float:
-    """The question's own best cosine, plus its lead over the best in the topic's documents."""
+def novelty(
+    passages: Sequence[StoredPassage], own: Evidence, topic: Evidence, weights: Mapping[str, float]
+) -> float:
+    """The question's own best cosine, plus its lead over the best in the topic's documents.
+
+    A heading outside those documents that has the question's words (`weights`) adds to the lead.
+    """
     about = _document_best(passages, topic.scaled())
-    best, within = own.cosine.max(), own.cosine[about >= _TOPIC_DOCUMENT * about.max()].max()
-    return float(best + (best - within))
+    within = about >= _TOPIC_DOCUMENT * about.max()
+    headings = [stored.passage.heading for stored in passages]
+    named = np.array([coverage(weights, _words_of(heading)) for heading in headings])
+    lead = own.cosine.max() - own.cosine[within].max()
+    lead += _HEADING_LEAD * (named.max() - named[within].max())
+    return float(own.cosine.max() + lead)
+
+
+def coverage(weights: Mapping[str, float], words: Container[str]) -> float:
+    """The share of the weights that `words` have. With nothing to cover, all of it."""
+    total = sum(weights.values())
+    return sum(weight for term, weight in weights.items() if term in words) / total if total else 1
 
 
 def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:

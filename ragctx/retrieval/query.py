@@ -52,10 +52,12 @@ class Query:
     situation: Sequence[str] = ()
     rewrite: str = ""
 
+    @property
+    def is_inferred(self) -> bool:
+        return bool(self.background) and not self.understanding.marked
+
     def reviewed(self, novelty: float, new_topic: int) -> Self:
         """Lets what the question finds by itself overturn a move that was only inferred."""
-        if self.understanding.marked or not self.background:
-            return self
         move, changes = self.understanding.move, {}
         if move == "switch" and novelty < _LEAST_NOVELTY:
             topic = self.background[0].understanding.topic

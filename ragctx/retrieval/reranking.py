@@ -18,15 +18,23 @@ _WINDOW_BYTES = 400
 _HEADING_BYTES = 150
 # What a standard deviation of the logits is worth in fused score, whatever the model's scale.
 # The reranker knows little of the topic, so it only advises.
-_WEIGHT = 0.32
+_WEIGHT = 0.36
 # Logits this close together are no opinion, and must not be blown up into one.
 _LEAST_SPREAD = 0.3
-# The verdict reads the best few passages twice. With the topic's words, any passage on the topic
-# seems to answer; without them, a follow-up seems to have no answer.
 _VERDICT_PASSAGES = 3
-_WITH_TOPIC_SHARE = 0.6
-# The most that the topic's words can add, in logits, to a question that doesn't point to them.
-_MOST_LIFT = 3.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The best passages' best logit, read two ways.
+
+    With the topic's words, any passage on the topic seems to answer; without them, a follow-up
+    seems to have no answer. A question that points to its topic is only ever read with it.
+    """
+
+    reranker: str
+    alone: float
+    with_topic: float
 
 
 @dataclass(frozen=True)
@@ -48,22 +56,21 @@ class Reranking:
         ]
         return [*best_first(scored), *ranked[len(scored) :]]
 
-    def verdict(self, reordered: Sequence[Candidate], clock: Deadline) -> float | None:
-        """One logit for whether the best passages answer at all, if time doesn't run out."""
+    def verdict(self, reordered: Sequence[Candidate], clock: Deadline) -> Verdict | None:
+        """Whether the best passages answer at all, if time doesn't run out."""
         if "rerank" in clock.degraded:
             return None
         best = reordered[:_VERDICT_PASSAGES]
         alone, with_topic = self.query.expanded, self.query.with_topic
         readings = {self._question: max(candidate.stages["rerank"] for candidate in best)}
         if self.query.leans or alone == with_topic:
-            return readings[self._question]
+            return Verdict(self.reranker.name, *[readings[self._question]] * 2)
         other = with_topic if self._question == alone else alone
         logits = self._logits(other, [self._window(candidate) for candidate in best], clock)
         if "rerank" in clock.degraded:
             return None
         readings[other] = max(logits)
-        lift = _WITH_TOPIC_SHARE * (readings[with_topic] - readings[alone])
-        return readings[alone] + min(lift, _MOST_LIFT)
+        return Verdict(self.reranker.name, readings[alone], readings[with_topic])
 
     def judge(self, texts: Sequence[str], clock: Deadline) -> list[float]:
         """A logit for each of the texts, or for none."""

@@ -78,10 +78,10 @@ class Search:
             return Retrieval(latest.question, latest.understanding)
         clock = Deadline(self.workers, self.settings.retrieval.deadline_ms, self._spent_ms)
         lookup = Lookup(self.store, self.catalogue.edition, self.collections, self.embedder, clock)
-        successors = self.catalogue.successors
 
         asked = subject_of(latest.question.content) or latest.question.content
         question, synonyms = lookup.reword(asked, self._equivalents(asked))
+        successors = self.catalogue.successors(question)
         situation = circumstances(question, state.fact_values, self.settings.facts)
         query = Query(
             question,
@@ -93,8 +93,10 @@ class Search:
         query = self._with_rewrite(query, clock)
         hits = lookup.search(query, latest.question if question == asked else None)
         searched = not clock.degraded & {"keyword", "vector"}
-        if searched and hits.passages:
-            query = query.reviewed(novelty(hits.passages, hits.own, hits.topic), latest.number)
+        own_weights = hits.weigh(query.own_terms)
+        if searched and hits.passages and query.is_inferred:
+            found = novelty(hits.passages, hits.own, hits.topic, own_weights)
+            query = query.reviewed(found, latest.number)
         ranked = fuse(hits.passages, hits.own, hits.topic, query.pull, query.stands_alone)
         ranked = steer(ranked, situation, query.understanding.intent, successors)
 
@@ -106,17 +108,16 @@ class Search:
             ranked = reranking.reorder(ranked, clock)
             verdict = reranking.verdict(ranked, clock)
             judge = None if verdict is None else partial(self._judge, reranking)
-        reranker = self.reranker.name if self.reranker else ""
         return Retrieval(
             question=latest.question,
             understanding=query.understanding,
             query=str(query),
             passages=select(ranked, self.settings.retrieval.top_k, successors),
-            own_weights=hits.weigh(query.own_terms),
+            own_weights=own_weights,
             situation=query.situation,
             superseded=successors,
             judge=judge,
-            confidence=confidence(query, hits, ranked, reranker, verdict) if searched else None,
+            confidence=confidence(query, hits, ranked, verdict) if searched else None,
             degraded=frozenset(clock.degraded),
             ms=clock.elapsed_ms,
             stage_ms=dict(clock.stage_ms),

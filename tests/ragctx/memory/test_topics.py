@@ -59,6 +59,8 @@ def test_follow_ups_switches_and_returns_are_told_apart(turns, move, topic):
         ("好的，谢谢", "thanks"),
         ("我刚才问了什么", "about_chat"),
         ("报销流程是什么", "procedure"),
+        ("怎么报销？", "procedure"),
+        ("病假工资怎么算", "rule"),
         ("能不能破例", "decision"),
     ],
 )

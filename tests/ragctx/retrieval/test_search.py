@@ -1,6 +1,7 @@
 """Retrieval with the real models, on libraries small enough to reason about."""
 
 import datetime
+import re
 
 import pytest
 
@@ -136,6 +137,20 @@ def test_the_newer_version_ranks_first_though_the_older_matches_better(library, 
     assert turn.passages[0].date == datetime.date(2025, 1, 1)
     assert "$55" in turn.answer
     assert "$40" not in turn.answer
+
+
+@pytest.mark.parametrize(("year", "amount"), [(2023, "$40"), (2024, "$40"), (2026, "$55")])
+def test_a_named_year_gets_the_version_that_was_in_force(library, year, amount):
+    (turn,) = talk(library, f"What was the daily meal allowance in {year}?")
+    assert re.findall(r"\$\d+", turn.answer) == [amount]
+
+
+def test_an_unanswered_question_soon_leaves_the_topic(sample_runtime):
+    questions = "How much annual leave do I get?", "Is there a gym?", "interns?", "and in Germany?"
+    _, gym, _, last = talk(sample_runtime(), *questions)
+    assert gym.abstained
+    assert "leave" in last.query
+    assert "gym" not in last.query
 
 
 def test_a_rewrite_is_searched_but_never_shown(library):
