@@ -16,7 +16,7 @@ Scores = NDArray[np.float64]
 # The topic's cosines count for less than its keywords, which are more specific.
 _TOPIC_COSINE_SHARE = 0.7
 # For being in a document that the topic is about: the largest single gain on follow-ups.
-_DOCUMENT_PRIOR = 0.5
+_DOCUMENT_PRIOR = 0.4
 # For lying next to a good passage, since an answer often runs on.
 _NEIGHBOUR_SHARE = 0.2
 # A question that stands alone keeps its own best passages this close to the top.

@@ -24,8 +24,9 @@ _REPLY_SHARE = 0.5
 _REPLY_TERMS = 12
 # The topic pulls with 1 on a question of four words, and by a tenth less for each word more.
 _USUAL_WORDS, _MOST_WORDS, _PULL_LOST_PER_WORD = 4, 8, 0.1
-# A switch that was only inferred may be none, so the old topic keeps some of its pull.
-_DOUBTFUL_PULL = 0.4
+# A switch that was only inferred may be none, so the old topic keeps its pull, and fusion keeps
+# the question's own best passages near the top. So much pull would drown a word or two.
+_SWITCH_PULL, _SHORT_SWITCH_PULL = 0.9, 0.4
 # By `fusion.novelty`: what an inferred switch must find, and what makes a short question one.
 _LEAST_NOVELTY, _CLEAR_NOVELTY = 0.58, 0.85
 # In "I started in May, when is my review?" the last clause is the one that asks.
@@ -90,9 +91,9 @@ class Query:
         """How strongly the topic bears on the search."""
         if not self.background:
             return 0.0
-        if self.understanding.move == "switch":
-            return _DOUBTFUL_PULL
         words = min(word_count(self.question), _MOST_WORDS)
+        if self.understanding.move == "switch":
+            return _SWITCH_PULL if words >= FEWEST_OWN_WORDS else _SHORT_SWITCH_PULL
         return math.exp(_PULL_LOST_PER_WORD * (_USUAL_WORDS - words))
 
     @cached_property

@@ -18,7 +18,7 @@ _WINDOW_BYTES = 400
 _HEADING_BYTES = 150
 # What a standard deviation of the logits is worth in fused score, whatever the model's scale.
 # The reranker knows little of the topic, so it only advises.
-_WEIGHT = 0.36
+_WEIGHT = 0.32
 # Logits this close together are no opinion, and must not be blown up into one.
 _LEAST_SPREAD = 0.3
 _VERDICT_PASSAGES = 3
