@@ -12,6 +12,8 @@ Language = Literal["en", "zh"]
 HAN = r"\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002fa1f"
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
+# Anywhere but between two Latin letters or digits.
+_EDGE = "(?!(?<=[a-z0-9])[a-z0-9])"
 
 
 def language_of(text: str) -> Language:
@@ -32,10 +34,6 @@ def load_words(package: str) -> dict[Language, dict[str, Any]]:
 
 def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
     """Matches the longest of `phrases` in any letter case, never inside a longer Latin word."""
-    choices = []
-    for phrase in sorted(filter(None, phrases), key=len, reverse=True):
-        before = "(?<![a-z0-9])" if re.match("[A-Za-z0-9]", phrase[0]) else ""
-        after = "(?![a-z0-9])" if re.match("[A-Za-z0-9]", phrase[-1]) else ""
-        body = re.escape(phrase).replace(r"\ ", r"\s+").replace("'", "['’]?")
-        choices.append(before + body + after)
-    return re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
+    longest_first = sorted(filter(None, phrases), key=len, reverse=True)
+    choices = "|".join(map(re.escape, longest_first)).replace(r"\ ", r"\s+").replace("'", "['’]?")
+    return re.compile(f"{_EDGE}(?:{choices or '(?!)'}){_EDGE}", re.IGNORECASE)

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs as it runs, so that starting is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -8,6 +10,8 @@ import typer
 
 from ragctx.errors import InputError, RagctxError, SettingsError
 from ui.cli import asking, audit, library, measuring, serving, tokens, upkeep, users
+
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 app = typer.Typer(
     help="Chat with your company's handbooks, and see why each answer was given.",
@@ -21,6 +25,10 @@ for module in (serving, library, upkeep, asking, measuring, users, tokens, audit
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Most of what a command allocates is modules and models, which are never garbage. Searching
+    # them for some as it starts and ends would take a sixth of a short command's time.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     for package in ("ragctx", "ingest", "ui"):
         logging.getLogger(package).setLevel(logging.INFO)
