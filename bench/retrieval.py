@@ -24,7 +24,9 @@ from ragctx.runtime import Runtime
 from ragctx.settings import changed
 from ragctx.store.indexes import Indexes
 
-SETS = ["tts", "zh-labour", "doc2dial", "doc2bot", "mtrag"]
+COMPARED = ["tts", "zh-labour", "doc2dial", "doc2bot"]
+# mtrag is easy to search, and is here for its unanswerable questions.
+SETS = [*COMPARED, "mtrag"]
 # Deadlines and start-up are timed on this one.
 TIMED = "tts"
 STARTS = 3
@@ -43,21 +45,23 @@ Row = tuple[str, dict[str, Any]]
 
 
 def ragctx_rows(
-    runtime: Runtime, conversations: Sequence[Conversation], timed: bool
+    runtime: Runtime, conversations: Sequence[Conversation], name: str
 ) -> Iterator[Row]:
     def scores(played: Sequence[Conversation], **retrieval: Any) -> dict[str, Any]:
         settings = changed(Settings(), {"retrieval": retrieval})
         runtime.warm_up(settings)
         return evaluate(runtime, played, settings).scores
 
-    turns = [turn for each in conversations for turn in each.turns if turn.is_labelled]
-    yield "question alone", scores([Conversation(turns=(turn,)) for turn in turns], rerank=False)
-    for label, other in ("keywords alone", "nearest"), ("vectors alone", "keywords"):
-        with patch.object(Indexes, other, side_effect=TimeoutError):
-            yield label, scores(conversations, rerank=False)
+    if name in COMPARED:
+        turns = [turn for each in conversations for turn in each.turns if turn.is_labelled]
+        alone = [Conversation(turns=(turn,)) for turn in turns]
+        yield "question alone", scores(alone, rerank=False)
+        for label, other in ("keywords alone", "nearest"), ("vectors alone", "keywords"):
+            with patch.object(Indexes, other, side_effect=TimeoutError):
+                yield label, scores(conversations, rerank=False)
     yield "no reranking", scores(conversations, rerank=False)
     yield "default", scores(conversations)
-    if timed:
+    if name == TIMED:
         yield "timeout_ms=150", scores(conversations, timeout_ms=150)
 
 
@@ -90,21 +94,21 @@ def time_starts(ours: Path, theirs: Path, question: str) -> None:
 
 def measure(source: Path, work: Path, with_peer: bool) -> None:
     file, ours, theirs = source / "conversations.jsonl", work / "ragctx", work / "peer"
-    conversations, timed = read_conversations(file), source.name == TIMED
+    conversations = read_conversations(file)
     processes.ingest(source / "docs", ours)
     show(f"\n{source.name:<22}", COLUMNS)
     with closing(Runtime(ours, Settings())) as runtime:
         # As in a server that has been up for a while, Chroma is open.
         runtime.store.indexes.refresh()
         model = str(runtime.store.library.edition().embedder)
-        for row in ragctx_rows(runtime, conversations, timed):
+        for row in ragctx_rows(runtime, conversations, source.name):
             show(*row)
     if with_peer:
         if not theirs.exists():
             processes.measure("bench.peer", "ingest", source / "docs", theirs, "--model", model)
         for row in peer_rows(theirs, file, model):
             show(*row)
-        if timed:
+        if source.name == TIMED:
             time_starts(ours, theirs, conversations[0].turns[0].question)
 
 
@@ -117,7 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("evalsets", type=Path, help="a folder of NAME/{docs,conversations.jsonl}")
     parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--peer", nargs="*", default=SETS[:4], help="the sets that it runs on")
+    parser.add_argument("--peer", nargs="*", default=COMPARED, help="the sets that it runs on")
     parser.add_argument("--keep", type=Path, help="keeps the libraries here, for the next run")
     given = parser.parse_args()
     logging.disable(logging.WARNING)
