@@ -18,7 +18,7 @@ class RetrievalSettings(Section):
     """Deadline for all retrieval stages together. Unset: 1500 with reranking, 150 without."""
     rewrite: bool = False
     """Also search with the LLM's rewrite of a follow-up, inside the same deadline."""
-    glossary: dict[str, _Synonyms] = {}
+    glossary: dict[str, _Synonyms] = Field({})
     """Words that mean the same, such as PTO = "annual leave". They work in both directions."""
 
     @property
