@@ -4,8 +4,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from ragctx.settings.facts import Phrases
-from ragctx.settings.section import Section
+from ragctx.settings.section import Phrases, Section
 
 
 class ApiSettings(Section):

@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ragctx.settings.facts import Phrases
-from ragctx.settings.section import AnyCase, OptionalText, Section
+from ragctx.settings.section import AnyCase, OptionalText, Phrases, Section
 
 Mode = Literal["full", "window", "summary", "facts"]
 Preset = Literal["handbook", "task", "chat"]

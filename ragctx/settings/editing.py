@@ -14,7 +14,7 @@ import tomlkit
 from ragctx.errors import InputError, SettingsError
 from ragctx.settings.loading import read_environment, read_file, resolve
 from ragctx.settings.schema import Settings
-from ragctx.settings.section import plain_keys
+from ragctx.settings.section import plain_key, plain_keys
 from ragctx.text import decode
 
 # Values by dotted key, such as {"retrieval.top_k": 3}. None takes the key out of the file.
@@ -137,7 +137,7 @@ class SettingsFile:
 
 
 def _as_spelled(name: str, table: MutableMapping[str, Any]) -> str:
-    return next((key for key in table if name in plain_keys({key: None})), name)
+    return next((key for key in table if plain_key(key) == name), name)
 
 
 def _replace(path: Path, text: str) -> None:

@@ -6,13 +6,10 @@ from functools import cache
 from typing import Annotated, Literal, Self
 
 import regex
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from ragctx.settings.section import AnyCase, OptionalText, Section
+from ragctx.settings.section import AnyCase, OptionalText, Phrases, Section
 from ragctx.text import load_words
-
-# People leave out the brackets around a list of one.
-Phrases = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 # Compiling writes each repeat out, at about 300 bytes a copy.
 _MOST_COPIES = 50_000

@@ -1,12 +1,8 @@
 """Settings for finding passages and answering from them."""
 
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import BeforeValidator, Field
-
-from ragctx.settings.section import OptionalText, Section
-
-_Synonyms = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+from ragctx.settings.section import OptionalText, Phrases, Section
 
 
 class RetrievalSettings(Section):
@@ -18,7 +14,7 @@ class RetrievalSettings(Section):
     """Deadline for all retrieval stages together. Unset: 1500 with reranking, 150 without."""
     rewrite: bool = False
     """Also search with the LLM's rewrite of a follow-up, inside the same deadline."""
-    glossary: dict[str, _Synonyms] = Field({})
+    glossary: dict[str, Phrases] = Field({})
     """Words that mean the same, such as PTO = "annual leave". They work in both directions."""
 
     @property

@@ -11,6 +11,9 @@ OptionalText = Annotated[
     str | None, BeforeValidator(lambda v: (v.strip() or None) if isinstance(v, str) else v)
 ]
 
+# People leave out the brackets around a list of one.
+Phrases = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
 
 class Section(BaseModel):
     """Frozen and strict about unknown keys. A field's docstring is its line of help."""
@@ -25,11 +28,15 @@ class Section(BaseModel):
         return plain_keys(values) if isinstance(values, dict) else values
 
 
-def plain_keys(values: dict[str, Any]) -> dict[str, Any]:
+def plain_key(key: str) -> str:
     """`Top-K` means `top_k`."""
+    return key.strip().lower().replace("-", "_")
+
+
+def plain_keys(values: dict[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for key, value in values.items():
-        name = key.strip().lower().replace("-", "_")
+        name = plain_key(key)
         if name in plain:
             raise ValueError(f"{name} is given twice; keep one")
         plain[name] = value

@@ -19,7 +19,7 @@ import tomlkit
 
 from ragctx.errors import InputError, SettingsError, StoreError
 from ragctx.settings.loading import read_file, resolve
-from ragctx.settings.section import plain_keys
+from ragctx.settings.section import plain_key
 from ragctx.settings.store import StoreSettings
 from ragctx.store.database import Database
 from ragctx.store.faults import DamagedError, NewerFormatError
@@ -138,7 +138,8 @@ def _set_aside(folder: Path, store: StoreSettings, settings: Path) -> Path | Non
 def _store_section(settings: Path) -> dict[str, object]:
     """Empty if the file is missing or can't be read: it may be the very thing that is broken."""
     with suppress(SettingsError):
-        return {key: value for key, value in read_file(settings).items() if _is_store(key)}
+        sections = read_file(settings).items()
+        return {key: value for key, value in sections if plain_key(key) == "store"}
     return {}
 
 
@@ -150,10 +151,6 @@ def _without_store(settings: Path) -> bytes:
     for key in section:
         del document[key]
     return tomlkit.dumps(document).encode()
-
-
-def _is_store(key: str) -> bool:
-    return "store" in plain_keys({key: None})
 
 
 def _is_backup(file: Path) -> bool:
