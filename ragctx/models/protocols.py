@@ -27,17 +27,6 @@ class Completion:
     prompt_tokens: int | None = None
 
 
-class Embedder(Protocol):
-    """Returns one unit-length row for each text, having read all of it."""
-
-    @property
-    def name(self) -> str: ...
-
-    def embed_queries(self, texts: Sequence[str]) -> Vectors: ...
-
-    def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
-
-
 class ChatModel(Protocol):
     """Every failure, a missed deadline and a stream that breaks off included, is a ModelError."""
 
