@@ -12,7 +12,7 @@ from itertools import accumulate
 
 from ingest.sections import Reading, Section, Table
 from ragctx.passage import HEADING_SEPARATOR, MAX_PASSAGE_BYTES
-from ragctx.text import sentences
+from ragctx.text import clip, sentences
 
 # A piece below this says too little alone, so a cut between sentences is preferred to it.
 TINY_BYTES = 120
@@ -167,7 +167,7 @@ def _flat(cell: str) -> str:
 
 
 def _label(text: str) -> str:
-    return _flat(text).encode()[:LABEL_BYTES].decode(errors="ignore")
+    return clip(_flat(text), LABEL_BYTES)
 
 
 def _size(text: str) -> int:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from argon2.exceptions import VerificationError
 
 from ragctx.accounts.users import User, hasher, is_name, plain_name, user_from
+from ragctx.clock import now
 from ragctx.errors import InputError
-from ragctx.memory.state import now
 from ragctx.store.account_tables import login_attempts, sessions, users
 from ragctx.store.database import Database
 

@@ -1,13 +1,12 @@
 """What ragctx says in its own words, in the user's language."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from ragctx.answering.answer import Answer
 from ragctx.memory.state import ChatState
 from ragctx.passage import Passage
-from ragctx.text import clip, language_of, letters, load_words, sentences, terms
+from ragctx.text import clip, language_of, letters, load_words, sentences, terms, without_citations
 
 _NEAREST_SECTIONS = 3
 _LISTED_QUESTIONS = 10
@@ -31,7 +30,7 @@ def aside(state: ChatState) -> Answer:
         lines = [f"- {_line(e.question.content)}" for e in asked[-_LISTED_QUESTIONS:]]
         parts.append("\n".join([words["asked"], *lines]))
         if (reply := asked[-1].reply) and not reply.failed:
-            parts.append(f"{words['earlier']}\n{_line(_uncited(reply.content))}")
+            parts.append(f"{words['earlier']}\n{_line(without_citations(reply.content))}")
     if state.fact_values:
         parts.append(words["known"].format(facts=_listed(state.fact_values)))
     return Answer("\n\n".join(parts))
@@ -77,12 +76,7 @@ def _from_the_chat(state: ChatState) -> str:
     lines += [note.text for note in state.summary.notes if note.part != "open"]
     shared = {line: len(wanted.intersection(terms(line))) for line in lines if letters(line)}
     best = max(shared, key=shared.__getitem__, default="")
-    return _line(_uncited(best)) if shared.get(best) else ""
-
-
-def _uncited(text: str) -> str:
-    """An old citation's number would now point at another passage."""
-    return re.sub(r" ?\[\d+\]", "", text)
+    return _line(without_citations(best)) if shared.get(best) else ""
 
 
 def _line(text: str) -> str:

@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from pydantic import SecretStr
 
 from ragctx.chats.profiles import Profiles
+from ragctx.clock import now
 from ragctx.context.assembly import Context, assemble
 from ragctx.errors import InputError
 from ragctx.memory import profile
 from ragctx.memory.facts import edit_fact
 from ragctx.memory.reading import read_message, reapplied, without_last_turn
-from ragctx.memory.state import ChatState, Message, now, storable_text
+from ragctx.memory.state import ChatState, Message
 from ragctx.memory.summary import writing
 from ragctx.models.protocols import ChatModel, TokenCounter
 from ragctx.passage import Passage
@@ -27,6 +28,7 @@ from ragctx.store.chat_states import States
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import ChatKey
 from ragctx.store.database import Database
+from ragctx.text import storable_text
 
 _TITLE_CHARACTERS = 80
 # Idle chats closed in one go. More clears a backlog sooner, and holds up other writers for longer.

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from ragctx.passage import HEADING_SEPARATOR
 from ragctx.store.database import Database
 from ragctx.store.tables import documents, passages
 from ragctx.text import language_of, load_words
@@ -27,7 +28,7 @@ def example_questions(database: Database, collections: Collection[str]) -> list[
             longest.add_columns(sa.func.min(passages.c.heading)).where(asks)
         ).all()
         titles = connection.scalars(longest.add_columns(documents.c.title)).all()
-    questions = [heading.rsplit(" > ", 1)[-1] for heading in headings]
+    questions = [heading.rsplit(HEADING_SEPARATOR, 1)[-1] for heading in headings]
     for title in filter(None, titles):
         questions.append(load_words(__package__)[language_of(title)]["example"].format(title=title))
     return [q for q in dict.fromkeys(questions) if len(q) in _CHARACTERS][:_EXAMPLES]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from ragctx.memory.state import now
+from ragctx.clock import now
 from ragctx.store.chat_tables import turns
 from ragctx.store.database import Database
 

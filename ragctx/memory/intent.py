@@ -2,7 +2,7 @@
 
 from ragctx.memory.cues import cue
 from ragctx.memory.understanding import Intent
-from ragctx.text import concepts, letters
+from ragctx.text import concepts, ends_in_question, letters
 
 ASIDES: frozenset[Intent] = frozenset({"greeting", "thanks", "about_chat"})
 
@@ -17,7 +17,7 @@ def intent_of(message: str, previous_reply: str = "") -> Intent:
         if cue("greeting").search(message):
             return "greeting"
         # A bare "ok" or "no" that answers our question carries the conversation on.
-        if not previous_reply.rstrip().endswith(("?", "？")):
+        if not ends_in_question(previous_reply):
             return "thanks" if previous_reply else "greeting"
     rest, about_chat = cue("about_chat").subn(" ", message)
     # "Is this chat monitored?" has a subject of its own, which the handbook may cover.

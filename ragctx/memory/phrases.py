@@ -5,13 +5,12 @@ import unicodedata
 from functools import cache
 
 from ragctx.text import concepts, load_words
-from ragctx.text.languages import HAN
+from ragctx.text.languages import HAN_CHARACTER
 
 # What the word lists write for a fact's value and for one of its names.
 VALUE = "§"
 NAME = "¤"
 
-_HAN_CHARACTER = re.compile(f"[{HAN}]")
 _CAPTURE = re.compile(r"(?<!\\)\((?!\?)")
 
 
@@ -55,4 +54,4 @@ def asks(sentence: str) -> bool:
 
 def substance(text: str) -> float:
     """About how many content words `text` has. Two Chinese characters make one."""
-    return sum(len(word) / 2 if _HAN_CHARACTER.match(word) else 1 for word in concepts(text))
+    return sum(len(word) / 2 if HAN_CHARACTER.match(word) else 1 for word in concepts(text))

@@ -2,7 +2,7 @@
 
 from ragctx.memory import phrases
 from ragctx.memory.state import Message
-from ragctx.text import load_words
+from ragctx.text import ends_in_question, load_words
 
 _LONGEST_REMARK = 60
 
@@ -15,7 +15,7 @@ def is_filler(message: Message) -> bool:
 
 def is_short_answer(message: Message, asked: Message) -> bool:
     """Whether `message` is a bare yes or no to a question at the end of `asked`."""
-    if len(message.content) > _LONGEST_REMARK or not asked.content.rstrip().endswith(("?", "？")):
+    if len(message.content) > _LONGEST_REMARK or not ends_in_question(asked.content):
         return False
     text = phrases.plain(message.content)
     says_yes_or_no = phrases.pattern("<yes>|<no>").search(text) is not None

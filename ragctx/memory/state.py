@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from ragctx.clock import now
 from ragctx.memory.understanding import Understanding
 from ragctx.models.protocols import TokenCounter
-from ragctx.text import letters, terms
+from ragctx.text import letters, storable_text, terms
 
 # Below this a profile entry is kept but not used. Lower personalises sooner, and errs more.
 CONFIDENT = 0.6
@@ -20,15 +21,6 @@ Change = Literal["stated", "corrected", "retracted", "confirmed", "expired"]
 Origin = Literal["rules", "model", "reply", "edit"]
 # A time without a zone is local, as `datetime.now()` means it.
 _Time = Annotated[datetime.datetime, AfterValidator(lambda at: at.astimezone(datetime.UTC))]
-
-
-def now() -> datetime.datetime:
-    return datetime.datetime.now(datetime.UTC)
-
-
-def storable_text(text: str) -> str:
-    """PostgreSQL holds no NUL, and UTF-8 no lone surrogate."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 _Text = Annotated[str, AfterValidator(storable_text)]

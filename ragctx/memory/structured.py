@@ -12,7 +12,7 @@ Shape = TypeVar("Shape")
 
 _RETRY = "That was not the JSON object asked for ({problem}). Reply with that object alone."
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Task(NamedTuple):
@@ -43,7 +43,7 @@ def ask_json(
         try:
             reply = complete(model, messages, limit=limit, timeout_s=timeout_s)
         except ModelError as error:
-            logger.warning("Going on without the model: %s", error)
+            log.warning("Going on without the model: %s", error)
             return None
         # Models wrap JSON in prose and code fences.
         body = reply.rpartition("</think>")[2]
@@ -53,5 +53,5 @@ def ask_json(
             retry = _RETRY.format(problem=error.errors()[0]["msg"])
         messages.append(PromptMessage(role="assistant", content=reply or "{"))
         messages.append(PromptMessage(role="user", content=retry))
-    logger.warning("Going on without the model: it gave no valid JSON in two tries.")
+    log.warning("Going on without the model: it gave no valid JSON in two tries.")
     return None

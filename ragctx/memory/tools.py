@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ragctx.memory.state import Message, ToolResult, storable_text
+from ragctx.memory.state import Message, ToolResult
 from ragctx.settings.context import ContextSettings
-from ragctx.text import clip, sentences
+from ragctx.text import clip, sentences, storable_text
 
 # What a finished step of a chain keeps. More helps the final answer, and crowds out passages.
 _CONCLUSION_BYTES = 240

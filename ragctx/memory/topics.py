@@ -16,7 +16,7 @@ from ragctx.memory.intent import ASIDES, intent_of
 from ragctx.memory.state import Exchange, Message
 from ragctx.memory.understanding import Move, Understanding
 from ragctx.models.protocols import ChatModel, PromptMessage, complete
-from ragctx.text import clip, letters, terms, word_count
+from ragctx.text import clip, ends_in_question, letters, terms, word_count
 
 # How far back a topic can be resumed, against the cost of each turn in a long chat.
 _LOOK_BACK = 60
@@ -115,7 +115,7 @@ def _by_rule(
         return _Decision("return", nearest.understanding.topic, "it fits an earlier topic")
     if phrase := leaning_phrase(question.content):
         return _Decision("followup", current, f'"{phrase}" refers to what came before', True)
-    if last.reply and last.reply.content.rstrip().endswith(("?", "？")):
+    if last.reply and ends_in_question(last.reply.content):
         return _Decision("followup", current, "it answers a question", True)
     if to_topic >= _CLOSE:
         return _Decision("followup", current, "it is close to the topic")

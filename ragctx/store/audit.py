@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ragctx.memory.state import ChatState, now
+from ragctx.clock import now
+from ragctx.memory.state import ChatState
 from ragctx.store.chat_tables import audit, chats
 from ragctx.store.chats import belongs_to, checked_name
 

@@ -1,8 +1,8 @@
 """English and Chinese text: its sentences, its search terms and its word lists."""
 
-from ragctx.text.decoding import decode
+from ragctx.text.decoding import decode, storable_text
 from ragctx.text.languages import Language, language_of, load_words, phrase_pattern
-from ragctx.text.splitting import clip, sentences
+from ragctx.text.splitting import clip, ends_in_question, sentences, without_citations
 from ragctx.text.vocabulary import characters, concepts, letters, searched_by, terms, word_count
 
 __all__ = [
@@ -11,12 +11,15 @@ __all__ = [
     "clip",
     "concepts",
     "decode",
+    "ends_in_question",
     "language_of",
     "letters",
     "load_words",
     "phrase_pattern",
     "searched_by",
     "sentences",
+    "storable_text",
     "terms",
+    "without_citations",
     "word_count",
 ]

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 Language = Literal["en", "zh"]
 
 HAN = r"\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002fa1f"
-_HAN_CHARACTER = re.compile(f"[{HAN}]")
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # Anywhere but between two Latin letters or digits.
 _EDGE = "(?!(?<=[a-z0-9])[a-z0-9])"
@@ -18,7 +18,7 @@ _EDGE = "(?!(?<=[a-z0-9])[a-z0-9])"
 
 def language_of(text: str) -> Language:
     """Chinese when Han characters are at least as many as Latin words: "VPN怎么连" is Chinese."""
-    han = len(_HAN_CHARACTER.findall(text))
+    han = len(HAN_CHARACTER.findall(text))
     return "zh" if han and han >= len(_LATIN_WORD.findall(text)) else "en"
 
 

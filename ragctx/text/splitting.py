@@ -1,4 +1,4 @@
-"""Sentence boundaries, the only place where ragctx likes to cut."""
+"""Sentences: how they end, and their boundaries, the only place where ragctx likes to cut."""
 
 import re
 
@@ -43,3 +43,12 @@ def sentences(text: str) -> list[str]:
 def clip(text: str, size: int) -> str:
     """The start of `text` that fits in `size` UTF-8 bytes."""
     return text.encode()[: max(size, 0)].decode(errors="ignore")
+
+
+def ends_in_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？"))
+
+
+def without_citations(text: str) -> str:
+    """In another turn, a citation's number would point at another passage."""
+    return re.sub(r" ?\[\d+\]", "", text)

@@ -7,7 +7,7 @@ from itertools import chain
 
 import Stemmer
 
-from ragctx.text.languages import HAN, load_words
+from ragctx.text.languages import HAN, HAN_CHARACTER, load_words
 
 _WORDS = load_words(__package__)
 _STOP_WORDS = frozenset(_WORDS["en"]["stop"].split())
@@ -15,7 +15,6 @@ _CHINESE_STOP_WORDS = re.compile("|".join(sorted(_WORDS["zh"]["stop"].split(), k
 _TOKEN = re.compile(rf"[{HAN}]{{1,100}}|\d{{1,100}}|[^\W\d_{HAN}]{{1,100}}(?:['’][a-z]{{1,2}}\b)?")
 # "SF-182", "SF 182" and "sf182" are one form, as "401(k)" and "401k" are one plan.
 _CODE = re.compile(r"(?<![a-z\d])(?:([a-z]{1,5})[- ]?(\d{1,6})|(\d{2,6})\(?([a-z]))(?![a-z\d])")
-_HAN = re.compile(f"[{HAN}]")
 _DIGIT = re.compile(r"\d")
 _STEMMER = Stemmer.Stemmer("english", 0)
 # A few megabytes of remembered words save most of the time that a text takes.
@@ -41,7 +40,7 @@ def concepts(text: str) -> list[str]:
 
 def characters(text: str) -> list[str]:
     """The Chinese characters of the content words. Many a word is shortened to one of them."""
-    return _HAN.findall("".join(concepts(text))) if _HAN.search(text) else []
+    return HAN_CHARACTER.findall("".join(concepts(text))) if HAN_CHARACTER.search(text) else []
 
 
 def searched_by(text: str) -> set[str]:
@@ -51,7 +50,7 @@ def searched_by(text: str) -> set[str]:
 
 def word_count(text: str) -> float:
     """About how many different content words `text` has. A Chinese word is two characters."""
-    return sum(len(word) / 2 if _HAN.match(word) else 1 for word in set(concepts(text)))
+    return sum(len(word) / 2 if HAN_CHARACTER.match(word) else 1 for word in set(concepts(text)))
 
 
 def letters(text: str) -> str:
@@ -65,7 +64,7 @@ def _fold(text: str) -> str:
 
 @lru_cache(_REMEMBERED_TOKENS)
 def _concepts_of(token: str) -> tuple[str, ...]:
-    if _HAN.match(token):
+    if HAN_CHARACTER.match(token):
         return tuple(filter(None, _CHINESE_STOP_WORDS.split(token)))
     word = token.replace("’", "'")
     stem, _, _ = word.partition("'")
@@ -75,6 +74,6 @@ def _concepts_of(token: str) -> tuple[str, ...]:
 @lru_cache(_REMEMBERED_TOKENS)
 def _terms_of(token: str) -> tuple[str, ...]:
     words = _concepts_of(token)
-    if not _HAN.match(token):
+    if not HAN_CHARACTER.match(token):
         return tuple(map(_STEMMER.stemWord, words))
     return tuple(word[i : i + 2] for word in words for i in range(max(len(word) - 1, 1)))

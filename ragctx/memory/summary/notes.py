@@ -9,13 +9,12 @@ from ragctx.memory.facts.values import find_values, holds_any, spellings
 from ragctx.memory.phrases import has
 from ragctx.memory.remarks import is_filler, is_short_answer
 from ragctx.memory.state import ChatState, Exchange, Note, Part
-from ragctx.text import clip, sentences
+from ragctx.text import clip, sentences, without_citations
 
 # Longer notes keep more of a long sentence, and leave room for fewer.
 NOTE_BYTES = 200
 # Of a longer message only the first and last sentences are read, where people say what they want.
 _EDGE_SENTENCES = 4
-_CITATION = re.compile(r" ?\[\d+\]")
 
 
 def take_notes(state: ChatState, batch: Sequence[Exchange], schema: Schema) -> list[Note]:
@@ -42,8 +41,8 @@ def without_facts(notes: Sequence[Note], state: ChatState, schema: Schema) -> li
 
 
 def shorten(text: str, size: int = NOTE_BYTES) -> str:
-    """One line, without citation numbers, which mean other passages in another turn."""
-    line = " ".join(_CITATION.sub("", text[: 4 * size]).split())
+    """One line, without citation numbers."""
+    line = " ".join(without_citations(text[: 4 * size]).split())
     if len(line.encode()) <= size:
         return line
     return re.sub(r" [A-Za-z0-9]*$", "", clip(line, size - len("…".encode()))) + "…"
