@@ -6,8 +6,9 @@ from ragctx.accounts.users import User
 from ragctx.errors import InputError, SettingsError
 from ragctx.settings import Settings
 from ragctx.settings.editing import Changes, SettingsFile, value_of
-from ragctx.store.account_tables import drafts, put
+from ragctx.store.account_tables import drafts
 from ragctx.store.database import Database
+from ragctx.store.upserts import put
 
 # What a draft may change, by subject. Keys, access and the embedder are for the file alone.
 TUNABLE = {

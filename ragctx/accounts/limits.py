@@ -7,13 +7,14 @@ import sqlalchemy as sa
 from ragctx.accounts.users import User, group_names
 from ragctx.chats import ChatKey
 from ragctx.errors import InputError
-from ragctx.store.account_tables import collection_limits, put
+from ragctx.store.account_tables import collection_limits
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import matching
 from ragctx.store.database import Database
 from ragctx.store.documents import Document, collection_name
 from ragctx.store.profiles import EARLIER_CHATS
 from ragctx.store.tables import documents
+from ragctx.store.upserts import put
 
 
 class SealedError(InputError):

@@ -9,11 +9,10 @@ import sqlalchemy as sa
 
 from ragctx.accounts.sessions import digest
 from ragctx.accounts.users import User, user_from
+from ragctx.clock import now
 from ragctx.errors import InputError
-from ragctx.memory.state import now
-from ragctx.store.account_tables import users
+from ragctx.store.account_tables import api_tokens, users
 from ragctx.store.database import Database
-from ragctx.store.token_tables import api_tokens
 
 # Lets people and secret scanners tell what a stray token is for.
 _PREFIX = "ragctx_"

@@ -9,9 +9,8 @@ import sqlalchemy as sa
 from ragctx.errors import InputError
 from ragctx.evaluation.conversations import Conversation, Evidence, LabelledTurn
 from ragctx.store.account_tables import conversation_files as files
-from ragctx.store.account_tables import put
-from ragctx.store.chat_tables import insert_if_absent
 from ragctx.store.database import Database
+from ragctx.store.upserts import insert_if_absent, put
 from ragctx.turn import Turn
 
 # Where rated answers go.

@@ -6,10 +6,11 @@ import sqlalchemy as sa
 
 from ragctx.chats import ChatKey
 from ragctx.errors import InputError
-from ragctx.store.account_tables import put, ratings
+from ragctx.store.account_tables import ratings
 from ragctx.store.chat_tables import chats, turns
 from ragctx.store.chats import matching
 from ragctx.store.database import Database
+from ragctx.store.upserts import put
 
 MAX_COMMENT_CHARACTERS = 2000
 

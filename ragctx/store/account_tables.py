@@ -1,11 +1,8 @@
-"""The tables of users, their logins, what they may read, and what they keep in the web app."""
-
-from typing import Any
+"""The tables of users: their logins and tokens, what they may read, and what they keep."""
 
 import sqlalchemy as sa
 
-from ragctx.store.chat_tables import Time, insert_if_absent
-from ragctx.store.database import Json, metadata
+from ragctx.store.database import Json, Time, metadata
 
 users = sa.Table(
     "users",
@@ -24,6 +21,17 @@ sessions = sa.Table(
     sa.Column("digest", sa.Text, primary_key=True),
     sa.Column("user", sa.ForeignKey("users.name", ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("expires", Time, nullable=False),
+)
+
+api_tokens = sa.Table(
+    "api_tokens",
+    metadata,
+    # Of the token, so that a copy of the database lets nobody in. A token is too random to guess,
+    # so the hash needn't be slow.
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("user", sa.ForeignKey("users.name", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("at", Time, nullable=False),
 )
 
 login_attempts = sa.Table(
@@ -66,10 +74,3 @@ conversation_files = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("conversations", Json, nullable=False),
 )
-
-
-def put(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
-    """Adds a row or replaces it. Of two writers at once, the later wins and neither fails."""
-    (key,) = table.primary_key
-    insert_if_absent(connection, table, **values)
-    connection.execute(table.update().where(key == values[key.name]).values(values))

@@ -1,26 +1,8 @@
 """The tables of chats, profiles and the audit log."""
 
-import datetime
-from typing import Any
-
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
-from ragctx.store.database import Json, metadata
-
-
-class Time(sa.TypeDecorator[datetime.datetime]):
-    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
-
-    impl = sa.DateTime(timezone=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
-        return value and value.astimezone(datetime.UTC)
-
-    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
-        return value and value.replace(tzinfo=value.tzinfo or datetime.UTC)
-
+from ragctx.store.database import Json, Time, metadata
 
 chats = sa.Table(
     "chats",
@@ -76,9 +58,3 @@ audit = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("detail", Json, nullable=False),
 )
-
-
-def insert_if_absent(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
-    """Of two writers that create one row at once, neither fails."""
-    insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
-    connection.execute(insert(table).values(**values).on_conflict_do_nothing())

@@ -7,9 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ragctx.clock import now
 from ragctx.errors import InputError
-from ragctx.memory.state import ChatState, Exchange, now, storable_text
-from ragctx.store.chat_tables import chats, insert_if_absent, turns
+from ragctx.memory.state import ChatState, Exchange
+from ragctx.store.chat_tables import chats, turns
+from ragctx.store.upserts import insert_if_absent
+from ragctx.text import storable_text
 
 # Three names share an index entry, which PostgreSQL limits to 2,700 bytes.
 MAX_NAME_CHARACTERS = 200

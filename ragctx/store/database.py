@@ -1,9 +1,10 @@
 """Transactions on the SQL store, whose failures come out as a StoreError."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Protocol, TypeVarTuple
+from typing import Any, Protocol, TypeVarTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
@@ -20,6 +21,19 @@ Json = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgr
 
 # How long a writer waits for another one. Writes are short, so this only bounds a fault.
 _BUSY_SECONDS = 30
+
+
+class Time(sa.TypeDecorator[datetime.datetime]):
+    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and value.astimezone(datetime.UTC)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return value and value.replace(tzinfo=value.tzinfo or datetime.UTC)
 
 
 class _Backend(Protocol):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import sqlalchemy as sa
 
 from ragctx.memory.state import EarlierChat, ProfileEntry
-from ragctx.store.chat_tables import chats, insert_if_absent, profiles
+from ragctx.store.chat_tables import chats, profiles
 from ragctx.store.chats import belongs_to
+from ragctx.store.upserts import insert_if_absent
 
 # How far back "as I said last time" reaches. Each of these is read on every turn.
 EARLIER_CHATS = 10

@@ -2,12 +2,12 @@
 
 import sqlalchemy as sa
 
-from ragctx.store import account_tables, chat_tables, tables, token_tables
+from ragctx.store import account_tables, chat_tables, tables
 from ragctx.store.database import Database, batches, metadata
 from ragctx.store.documents import Edition
 
 # Importing these is what puts their tables in `metadata`.
-_DECLARING = (tables, chat_tables, account_tables, token_tables)
+_DECLARING = (tables, chat_tables, account_tables)
 # Rows held at once.
 _BATCH = 500
 
