@@ -3,7 +3,8 @@
 from ingest.drafting import Draft
 from ingest.language import is_foreign, mismatch_notice
 from ingest.planning import Plan
-from ingest.report import Progress, Report
+from ingest.report import Report
+from ragctx.progress import Progress
 from ragctx.store.library import Library
 
 

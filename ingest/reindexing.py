@@ -8,11 +8,11 @@ import numpy as np
 
 from ingest.embedding import BATCH
 from ingest.language import is_english
-from ingest.report import Progress
 from ragctx.errors import EmptyLibraryError, SettingsError
 from ragctx.models.defaults import MULTILINGUAL_EMBEDDER
 from ragctx.models.loading import load_embedder
 from ragctx.models.protocols import Vectors
+from ragctx.progress import Progress
 from ragctx.settings import Settings
 from ragctx.store.documents import Edition, searchable
 from ragctx.store.faults import unwritable

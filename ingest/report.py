@@ -1,13 +1,10 @@
 """What a sync did."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ragctx.store.documents import Document
 
-# Told how many files are done, of how many, before the first one and after each.
-Progress = Callable[[int, int], object]
 Action = Literal["added", "updated", "removed"]
 
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ingest.report import Progress, Report
+from ingest.report import Report
 from ingest.syncing import sync_store
+from ragctx.progress import Progress
 from ragctx.settings import Settings
 from ragctx.store.folder import Store
 from ragctx.store.origins import origins_of

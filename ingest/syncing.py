@@ -11,8 +11,9 @@ from ingest.isolation import Parser
 from ingest.ledger import Ledger
 from ingest.overlap import ahead
 from ingest.planning import plan_sync
-from ingest.report import Progress, Report
+from ingest.report import Report
 from ingest.walking import survey
+from ragctx.progress import Progress
 from ragctx.settings import Settings, load_settings
 from ragctx.store.documents import collection_name
 from ragctx.store.folder import Store, settings_file

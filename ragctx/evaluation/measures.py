@@ -1,7 +1,7 @@
 """Holds replayed turns against their labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -10,6 +10,7 @@ from typing import Any
 from ragctx.evaluation.conversations import Conversation, Evidence, LabelledTurn
 from ragctx.evaluation.replay import replay
 from ragctx.passage import Passage
+from ragctx.progress import Progress
 from ragctx.runtime import Runtime
 from ragctx.settings import Settings
 from ragctx.text import clip, letters
@@ -27,9 +28,6 @@ WANTED = {
     "remembered": True,
     "facts": True,
 }
-
-# Told how many turns are done, of how many. It may raise to cancel the work.
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

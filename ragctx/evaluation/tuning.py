@@ -8,7 +8,8 @@ from typing import Any
 from ragctx.errors import InputError, SettingsError
 from ragctx.evaluation.comparison import Comparison, compare
 from ragctx.evaluation.conversations import Conversation
-from ragctx.evaluation.measures import Evaluation, Progress, evaluate
+from ragctx.evaluation.measures import Evaluation, evaluate
+from ragctx.progress import Progress
 from ragctx.runtime import Runtime
 from ragctx.settings import Settings, changed
 from ragctx.settings.loading import read_environment

@@ -1,8 +1,10 @@
 """A progress bar on stderr."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from ragctx.progress import Progress
 
 # Work that ends sooner than this shows no bar.
 _DELAY_SECONDS = 1
@@ -11,8 +13,7 @@ _LOG_SECONDS = 10
 
 
 @contextmanager
-def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives the function to call with how many are done, of how many."""
+def progress_bar(label: str, unit: str) -> Iterator[Progress]:
     from tqdm import tqdm
 
     pause = 0.1 if sys.stderr.isatty() else _LOG_SECONDS

@@ -10,9 +10,9 @@ from typing import Literal
 import anyio
 
 from ragctx.errors import RagctxError
+from ragctx.progress import Progress
 
 Kind = Literal["trial", "measure", "sync"]
-Progress = Callable[[int, int], None]
 
 # A finished job can hold two whole evaluations, so only the latest few are kept.
 _KEPT = 20
