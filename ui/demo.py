@@ -3,10 +3,9 @@
 from importlib.resources import files
 from pathlib import Path
 
-import platformdirs
-
 from ingest.syncing import sync
 from ragctx.settings import Settings
+from ragctx.store.folder import data_folder
 from ragctx.text import Language
 from ui.site import Sample
 
@@ -24,8 +23,7 @@ _QUESTIONS: dict[Language, tuple[str, ...]] = {
 
 def demo_folder(data: Path | None, language: Language) -> Path:
     """Never a data folder itself, whose real library the samples would be mixed into."""
-    parent = data.expanduser() if data else platformdirs.user_data_path("ragctx")
-    return parent / f"demo-{language}"
+    return data_folder(data) / f"demo-{language}"
 
 
 def prepare(folder: Path, language: Language, settings: Settings) -> Sample:

@@ -3,13 +3,12 @@
 import sys
 import uuid
 from collections.abc import Iterable
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ragctx.errors import InputError
-from ui.cli.options import Collections, Config, Data, Json, settings_for
+from ui.cli.options import Collections, Config, Data, Json, runtime_for, settings_for
 from ui.cli.printing import print_footnotes, print_json, print_passages, say
 
 if TYPE_CHECKING:
@@ -29,10 +28,9 @@ def ask(
     """Answer one question."""
     from ragctx.assistant import finish_turn, take_turn
     from ragctx.request import Request
-    from ragctx.runtime import Runtime
 
     request = Request(question, settings_for(data, config), collections=collections)
-    with closing(Runtime(data, request.settings, lasting=False)) as runtime:
+    with runtime_for(data, request.settings) as runtime:
         if json:
             print_json(finish_turn(runtime, request))
         else:
@@ -53,11 +51,10 @@ def chat(
     from ragctx.assistant import take_turn
     from ragctx.chats import ChatKey
     from ragctx.request import Request
-    from ragctx.runtime import Runtime
 
     settings = settings_for(data, config)
     key = ChatKey(user, resume or uuid.uuid4().hex[:8])
-    with closing(Runtime(data, settings, lasting=False)) as runtime:
+    with runtime_for(data, settings) as runtime:
         runtime.retriever.begin(settings, collections).require_documents()
         print(f"Ctrl-D ends this chat, and --chat {key.chat} resumes it.", file=sys.stderr)
         while (question := _next_question()) is not None:
@@ -78,10 +75,9 @@ def search(
 ) -> None:
     """List the best passages, without answering."""
     from ragctx.request import Request
-    from ragctx.runtime import Runtime
 
     request = Request(query, settings_for(data, config), collections=collections)
-    with closing(Runtime(data, request.settings, lasting=False)) as runtime:
+    with runtime_for(data, request.settings) as runtime:
         found = runtime.search(request)
     if found.degraded:
         print(f"Timed out or failed: {', '.join(sorted(found.degraded))}.", file=sys.stderr)

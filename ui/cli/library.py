@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ragctx.errors import RagctxError
-from ui.cli.options import Config, Data, Json, settings_for
+from ui.cli.options import Config, Data, Json, settings_for, store_for
 from ui.cli.printing import print_json, print_passages, say
 from ui.cli.progress import progress_bar
 
@@ -108,9 +108,7 @@ def show(
     config: Config = None,
 ) -> None:
     """Print a document as it was read."""
-    from ragctx.store.folder import Store
-
-    with Store(data, settings_for(data, config).store) as store:
+    with store_for(data, config) as store:
         document = store.library.find(source, collection)
         passages = [stored.passage for stored in store.library.passages_of(document)]
     if not document.digest:
@@ -132,9 +130,8 @@ def remove(
 ) -> None:
     """Delete documents or a collection from the library. The files stay."""
     from ingest import removing
-    from ragctx.store.folder import Store
 
-    with Store(data, settings_for(data, config).store) as store:
+    with store_for(data, config) as store:
         gone = removing.remove(store, sources or (), collection)
     say(
         f"Removed {_count(len(gone), 'document')}. A later ingest adds a file again unless it is "

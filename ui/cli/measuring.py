@@ -1,14 +1,13 @@
 """Commands that play labelled conversations."""
 
 import logging
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ui.cli import reports
-from ui.cli.options import Collections, Config, Data, Json, settings_for
+from ui.cli.options import Collections, Config, Data, Json, runtime_for, settings_for
 from ui.cli.printing import print_json
 from ui.cli.progress import progress_bar
 
@@ -23,10 +22,9 @@ def replay(
     """Play a conversations file, and print one turn record a line."""
     from ragctx.evaluation.conversations import read_conversations
     from ragctx.evaluation.replay import replay
-    from ragctx.runtime import Runtime
 
     settings, conversations = settings_for(data, config), read_conversations(file)
-    with closing(Runtime(data, settings, lasting=False)) as runtime:
+    with runtime_for(data, settings) as runtime:
         if collections:
             runtime.retriever.begin(settings, collections).require_documents()
         for turn in replay(runtime, conversations, settings, collections):
@@ -49,14 +47,13 @@ def evaluate(
     from ragctx.evaluation.comparison import compare
     from ragctx.evaluation.conversations import doubts, read_conversations
     from ragctx.evaluation.measures import evaluate
-    from ragctx.runtime import Runtime
 
     tried = [settings_for(data, config), *([settings_for(data, other)] if other else [])]
     conversations = read_conversations(file)
     evaluations = []
     if other and tried[0] == tried[1]:
         log.warning("Both runs have the same settings. A RAGCTX_ variable overrides either file.")
-    with closing(Runtime(data, tried[0], lasting=False)) as runtime:
+    with runtime_for(data, tried[0]) as runtime:
         if collections:
             runtime.retriever.begin(tried[0], collections).require_documents()
         for doubt in doubts(conversations, runtime.store.library.documents()):
@@ -86,11 +83,10 @@ def tune(
     """Suggest settings for a conversations file. Nothing is saved, and Ctrl-C cancels."""
     from ragctx.evaluation.conversations import read_conversations
     from ragctx.evaluation.tuning import suggest
-    from ragctx.runtime import Runtime
 
     settings, conversations = settings_for(data, config), read_conversations(file)
     with (
-        closing(Runtime(data, settings, lasting=False)) as runtime,
+        runtime_for(data, settings) as runtime,
         progress_bar("Trying settings", "turns") as show,
     ):
         suggestion = suggest(runtime, conversations, settings, max_tokens, max_ms, show)

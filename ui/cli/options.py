@@ -1,4 +1,4 @@
-"""The options that commands share."""
+"""The options that commands share, and what they open."""
 
 from contextlib import closing
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from ragctx.runtime import Runtime
     from ragctx.settings import Settings
     from ragctx.store.database import Database
+    from ragctx.store.folder import Store
 
 Data = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The data folder. Default: your user's.")
@@ -35,3 +37,16 @@ def database_for(data: Path | None, config: Path | None) -> "closing[Database]":
     from ragctx.store.folder import data_folder, open_database
 
     return closing(open_database(data_folder(data), settings_for(data, config).store))
+
+
+def store_for(data: Path | None, config: Path | None) -> "Store":
+    from ragctx.store.folder import Store
+
+    return Store(data, settings_for(data, config).store)
+
+
+def runtime_for(data: Path | None, settings: "Settings") -> "closing[Runtime]":
+    """For a command that ends, and so doesn't stay the owner of the indexes."""
+    from ragctx.runtime import Runtime
+
+    return closing(Runtime(data, settings, lasting=False))

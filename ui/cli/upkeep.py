@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ui.cli.options import Config, Data, Json, settings_for
+from ui.cli.options import Config, Data, Json, settings_for, store_for
 from ui.cli.printing import print_json, say
 from ui.cli.progress import progress_bar
 
@@ -67,9 +67,8 @@ def restore(
 def copy_to_postgres(data: Data = None, config: Config = None) -> None:
     """Copy the data folder's library, chats and users into the empty database at store.url."""
     from ragctx.store import moving
-    from ragctx.store.folder import Store
 
-    with Store(data, settings_for(data, config).store) as store:
+    with store_for(data, config) as store:
         moving.copy_to_postgres(store)
         chunks, database = store.library.size(), store.database.name
     say(f"Copied {chunks:,} chunks, and all chats and users, to {database}.")

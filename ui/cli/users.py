@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ragctx.errors import InputError
-from ui.cli.options import Config, Data, settings_for
+from ui.cli.options import Config, Data, store_for
 from ui.cli.printing import say
 
 if TYPE_CHECKING:
     from ragctx.accounts import User, Users
-    from ragctx.store.folder import Store
 
 commands = typer.Typer()
 users = typer.Typer(help="Say who may log in. The first user turns login on.", no_args_is_help=True)
@@ -68,7 +67,7 @@ def remove(name: str, data: Data = None, config: Config = None) -> None:
     from ragctx.accounts import Users
     from ragctx.chats import Chats
 
-    with _store(data, config) as store:
+    with store_for(data, config) as store:
         Users(store.database).remove(name, Chats(store.database, store.settings.redis_url))
 
 
@@ -85,7 +84,7 @@ def limit(collection: str, groups: Groups = None, data: Data = None, config: Con
     """Limit a collection to groups. With no --group, open it to everyone."""
     from ragctx.accounts import Limits
 
-    with _store(data, config) as store:
+    with store_for(data, config) as store:
         names = Limits(store.database).limit(collection, groups or ())
         if not store.library.documents(collection):
             print(f"Check the name: {collection} has no documents yet.", file=sys.stderr)
@@ -96,14 +95,8 @@ def limit(collection: str, groups: Groups = None, data: Data = None, config: Con
 def _users(data: Path | None, config: Path | None) -> Iterator["Users"]:
     from ragctx.accounts import Users
 
-    with _store(data, config) as store:
+    with store_for(data, config) as store:
         yield Users(store.database)
-
-
-def _store(data: Path | None, config: Path | None) -> "Store":
-    from ragctx.store.folder import Store
-
-    return Store(data, settings_for(data, config).store)
 
 
 def _password() -> str:
