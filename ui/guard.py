@@ -1,19 +1,17 @@
 """What every request must pass, whoever sends it: its Host, its Origin and its size."""
 
-import ipaddress
 from collections.abc import Callable, Collection
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ui.addresses import address_of, host_name
 from ui.refusal import RefusalError
 
 MAX_BODY_BYTES = 1_000_000
 MAX_UPLOAD_BYTES = 500_000_000
 
-_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 # Gradio needs inline and evaluated scripts. What matters is that nothing leaves for another host.
 _HEADERS = {
     "Content-Security-Policy": (
@@ -24,35 +22,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
-
-
-def is_loopback(host: str) -> bool:
-    address = address_of(host)
-    return address.is_loopback if address else host.lower() == "localhost"
-
-
-def host_name(authority: str) -> str:
-    """`example.com`, of `Example.com:7860`."""
-    try:
-        return urlsplit(f"//{authority}").hostname or ""
-    except ValueError:
-        return ""
-
-
-def is_local(scope: Scope) -> bool:
-    """Whether the request was made on this machine, and not handed on by a proxy that runs here."""
-    headers, peer = Headers(scope=scope), scope.get("client")
-    if not peer or any(name.startswith(_PROXY_HEADERS) for name in headers):
-        return False
-    return is_loopback(peer[0]) and is_loopback(host_name(headers.get("host", "")))
 
 
 class Guard:

@@ -8,11 +8,12 @@ from functools import partial
 import uvicorn
 from fastapi import FastAPI, Request, Response
 
+from ui.addresses import is_loopback
 from ui.api import PREFIX, api_app
 from ui.api.admission import Admission
 from ui.api.callers import Bearer, identify
 from ui.api.errors import explain_errors
-from ui.guard import Guard, is_loopback
+from ui.guard import Guard
 from ui.metrics import Metrics
 from ui.monitoring import RequestReports, report_turn
 from ui.site import Site

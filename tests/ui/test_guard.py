@@ -2,7 +2,8 @@ import pytest
 from fastapi import FastAPI, Request
 from fastapi.testclient import TestClient
 
-from ui.guard import MAX_BODY_BYTES, Guard, is_local
+from ui.addresses import is_local
+from ui.guard import MAX_BODY_BYTES, Guard
 
 OWN = "127.0.0.1:7860"
 

@@ -7,7 +7,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from ragctx.accounts import User
 from ragctx.accounts.tokens import Tokens
-from ui.guard import is_local
+from ui.addresses import is_local
 from ui.refusal import RefusalError
 from ui.site import Site
 

@@ -70,7 +70,7 @@ def serve(
 ) -> None:
     """Serve the web app and the HTTP API."""
     from ragctx.runtime import Runtime
-    from ui.guard import is_loopback
+    from ui.addresses import is_loopback
     from ui.logs import use_json
     from ui.site import Site
 

@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 from ragctx.accounts import User
 from ragctx.accounts.sessions import digest
 from ragctx.text import Language
-from ui.guard import address_of, is_local
+from ui.addresses import address_of, is_local
 from ui.site import Site
 
 SESSION_COOKIE = "ragctx_session"

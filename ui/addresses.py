@@ -1,0 +1,38 @@
+"""Where a request comes from, and which name it asks for."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import Scope
+
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+
+
+def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def is_loopback(host: str) -> bool:
+    address = address_of(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def host_name(authority: str) -> str:
+    """`example.com`, of `Example.com:7860`."""
+    try:
+        return urlsplit(f"//{authority}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def is_local(scope: Scope) -> bool:
+    """Whether the request was made on this machine, and not handed on by a proxy that runs here."""
+    headers, peer = Headers(scope=scope), scope.get("client")
+    if not peer or any(name.startswith(_PROXY_HEADERS) for name in headers):
+        return False
+    return is_loopback(peer[0]) and is_loopback(host_name(headers.get("host", "")))
