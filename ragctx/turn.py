@@ -75,3 +75,13 @@ def record(
         ),
         trace=trace,
     )
+
+
+def source_lines(turn: Turn) -> list[str]:
+    """A line of plain text for each citation: `[1] Leave > Days (leave.pdf, p. 3)`."""
+    lines = []
+    for number in turn.citations:
+        passage = turn.passages[number - 1]
+        page = f", p. {passage.page}" if passage.page else ""
+        lines.append(f"[{number}] {passage.heading} ({passage.source}{page})")
+    return lines

@@ -1,17 +1,18 @@
 """What the server does, counted for Prometheus. No label holds a name or anything that was said."""
 
 from collections.abc import Callable
+from typing import get_args
 
 import prometheus_client as prometheus
 from starlette.responses import Response
 
 from ragctx.context.modes import BY_SETTING
 from ragctx.context.trace import Trace
+from ragctx.retrieval.deadline import Stage
 from ragctx.turn import Turn
 
 # From a keyword search to a slow model's whole answer.
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 1.5, 2.5, 5, 10, 30, 60)
-_STAGES = ("keyword", "vector", "rerank", "llm")
 
 
 class Metrics:
@@ -28,7 +29,7 @@ class Metrics:
         self._compressions = self._counter("compressions", "Prompts made smaller.", "kind")
         self._modes = self._counter("mode_choices", "History modes, and who chose.", "mode", "by")
         # A series that first appears at 1 has no increase for an alert to see.
-        for stage in _STAGES:
+        for stage in get_args(Stage):
             self._degraded.labels(stage)
 
     def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:

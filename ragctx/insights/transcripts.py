@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable
 
-from ragctx.turn import Turn
+from ragctx.turn import Turn, source_lines
 
 
 def transcript(title: str, turns: Iterable[Turn]) -> str:
     """Plain text, so that no viewer runs or fetches what a document or a model wrote."""
     blocks = [title]
     for turn in turns:
-        notes = [f"! {notice}" for notice in turn.notices]
-        for number in turn.citations:
-            passage = turn.passages[number - 1]
-            page = f", p. {passage.page}" if passage.page else ""
-            notes.append(f"[{number}] {passage.heading} ({passage.source}{page})")
+        notes = [f"! {notice}" for notice in turn.notices] + source_lines(turn)
         blocks += [f"> {turn.question}", turn.answer, "\n".join(notes)]
     return "\n\n".join(filter(None, blocks)) + "\n"

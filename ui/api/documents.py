@@ -1,8 +1,6 @@
 """The library's documents."""
 
 import datetime
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
@@ -14,6 +12,7 @@ from ragctx.errors import InputError
 from ragctx.store.documents import Document
 from ui.api.calls import Admin, Anyone, in_thread
 from ui.guard import too_large
+from ui.receiving import received_file
 from ui.refusal import RefusalError
 
 _FILE: dict[str, Any] = {
@@ -62,11 +61,8 @@ async def upload_document(collection: str, name: str, call: Admin) -> DocumentEn
         raise InputError("Send the file itself as the body, not in a form: `curl -T FILE URL`.")
     if int(headers.get("content-length", 0)) > FILE_BYTES:
         raise too_large(FILE_BYTES)
-    with tempfile.TemporaryDirectory(prefix="ragctx-") as folder:
-        file, store = Path(folder, "upload"), call.site.runtime.store
-        with file.open("wb") as received:
-            async for chunk in call.http.stream():
-                received.write(chunk)
+    store = call.site.runtime.store
+    async with received_file(call.http) as file:
         # Changes to the library take turns, and may take minutes, so they stay out of the queue.
         document = await in_thread(lambda: add_upload(store, call.settings, collection, name, file))
     return DocumentEntry.model_validate(document)

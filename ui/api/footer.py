@@ -6,7 +6,7 @@ They come back as part of the history, where they say which sections an answer d
 import re
 
 from ragctx.text import sentences
-from ragctx.turn import Turn
+from ragctx.turn import Turn, source_lines
 
 _RULE = "\n\n---\n"
 _SOURCE = re.compile(r"- \[\d+\] (.*?) \(.*\)")
@@ -15,11 +15,7 @@ _WARNING = "⚠"
 
 
 def footer(turn: Turn) -> str:
-    lines = []
-    for number in turn.citations:
-        passage = turn.passages[number - 1]
-        where = f"{passage.source}, p. {passage.page}" if passage.page else passage.source
-        lines.append(f"- [{number}] {passage.heading} ({where})")
+    lines = [f"- {line}" for line in source_lines(turn)]
     lines += [_NOTICE + notice for notice in turn.notices]
     return _RULE + "\n".join(map(_one_line, lines)) if lines else ""
 

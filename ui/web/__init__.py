@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from ragctx.errors import RagctxError
 from ui.site import Site
 from ui.web import doors, files
+from ui.web.errors import explain
 from ui.web.files import UPLOAD_PATH
 from ui.web.jobs import Jobs
 from ui.web.page import mount_page
@@ -23,7 +24,7 @@ def web_app(site: Site) -> FastAPI:
     app.state.site, app.state.jobs = site, jobs
     app.include_router(doors.router)
     app.include_router(files.router)
-    app.add_exception_handler(RagctxError, files.explain)
+    app.add_exception_handler(RagctxError, explain)
     app.mount("/look", StaticFiles(packages=[(__name__, "static")]))
     mount_page(app, site, jobs)
     app.add_middleware(doors.Door, site=site)

@@ -55,7 +55,7 @@ def regions(visit: Visit) -> dict[str, str]:
         drawn = chat.screen(visit)
     else:
         visit.require_admin()
-        drawn = _ADMIN_SCREENS[visit.place.screen](visit)
+        drawn = {"head": visit.draw("admin_head")} | _ADMIN_SCREENS[visit.place.screen](visit)
     return {"rail": chat.rail(visit), "composer": chat.composer(visit), "panel": ""} | drawn
 
 

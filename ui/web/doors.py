@@ -14,7 +14,7 @@ from ragctx.accounts import LoginError, ThrottledError
 from ragctx.errors import RagctxError
 from ui.site import Site
 from ui.web.drawing import draw
-from ui.web.files import explain
+from ui.web.errors import explain
 from ui.web.visitors import (
     SESSION_COOKIE,
     VISITOR_COOKIE,

@@ -1,6 +1,5 @@
 """Files that go in and out. Nothing passes through Gradio's cache, which any user can read."""
 
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import quote
@@ -9,16 +8,15 @@ from fastapi import APIRouter, Depends, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
-from ragctx.accounts import SealedError
-from ragctx.errors import InputError, RagctxError
+from ragctx.errors import InputError
 from ragctx.insights.gaps import as_csv, gaps
 from ragctx.insights.labelling import as_json_lines
 from ragctx.insights.transcripts import transcript
 from ragctx.insights.usage import start_of
 from ragctx.text import decode
+from ui.receiving import received_file
 from ui.web.screens import chat, library, measuring
-from ui.web.visit import RefusedError, UnknownVisitorError, Visit, explained
-from ui.web.visitors import language_for
+from ui.web.visit import Visit
 
 UPLOAD_PATH = "/upload"
 _SHOWN_AS_TEXT = (".md", ".markdown", ".txt", ".text")
@@ -39,13 +37,6 @@ def _admin_visit(request: Request) -> Visit:
 
 Anyone = Annotated[Visit, Depends(_visit)]
 Admin = Annotated[Visit, Depends(_admin_visit)]
-
-
-def explain(request: Request, error: Exception) -> Response:
-    assert isinstance(error, RagctxError)
-    statuses = {UnknownVisitorError: 401, RefusedError: 403, SealedError: 403, InputError: 400}
-    status = next((code for kind, code in statuses.items() if isinstance(error, kind)), 503)
-    return PlainTextResponse(explained(error, language_for(request)), status)
 
 
 @router.get("/files/original")
@@ -104,11 +95,7 @@ async def upload(
     groups: str = "",
 ) -> Response:
     """The body is the file. It is read only once the sender is known to be an administrator."""
-    with tempfile.TemporaryDirectory(prefix="ragctx-") as folder:
-        path = Path(folder, "upload")
-        with path.open("wb") as file:
-            async for piece in request.stream():
-                await run_in_threadpool(file.write, piece)
+    async with received_file(request) as path:
         if kind == "document":
             await run_in_threadpool(library.receive, visit, collection, groups, name, path)
         else:

@@ -15,9 +15,10 @@ from ragctx.errors import RagctxError
 from ui.site import Site
 from ui.web import actions
 from ui.web.drawing import draw, words_in
+from ui.web.errors import UnknownVisitorError, explained
 from ui.web.jobs import Jobs
 from ui.web.screens import asking
-from ui.web.visit import UnknownVisitorError, Visit, explained
+from ui.web.visit import Visit
 from ui.web.visitors import language_for
 
 # Answers that can stream at once. Each holds a thread, mostly waiting for the model.

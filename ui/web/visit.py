@@ -1,6 +1,5 @@
 """One request of a known user."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,27 +7,19 @@ from typing import Any, Self
 
 from starlette.requests import HTTPConnection
 
-from ragctx.accounts import SealedError, User
+from ragctx.accounts import User
 from ragctx.chats import ChatKey
-from ragctx.errors import EmptyLibraryError, InputError, RagctxError, StoreError
+from ragctx.errors import InputError
+from ragctx.progress import Progress
 from ragctx.settings import Settings
 from ragctx.text import Language
 from ragctx.turn import Turn
 from ui.site import Site
 from ui.web.drawing import draw, words_in
-from ui.web.jobs import Job, Jobs, Kind, Progress
+from ui.web.errors import RefusedError, UnknownVisitorError
+from ui.web.jobs import Job, Jobs, Kind
 from ui.web.place import Place
 from ui.web.visitors import SESSION_COOKIE, language_for, user_of
-
-log = logging.getLogger(__name__)
-
-
-class RefusedError(RagctxError):
-    """This user may not do or see that."""
-
-
-class UnknownVisitorError(RefusedError):
-    """Nobody is logged in."""
 
 
 @dataclass(frozen=True)
@@ -99,17 +90,3 @@ class Done:
 
 # Takes the visit and, by keyword, the fields of the form that was sent.
 Action = Callable[..., Done | None]
-
-
-def explained(error: RagctxError, language: Language) -> str:
-    """The library speaks English, and to administrators. These errors also reach the staff."""
-    errors: dict[str, str] = words_in(language)["errors"]
-    if isinstance(error, SealedError):
-        return errors["sealed"]
-    if isinstance(error, EmptyLibraryError):
-        return errors["empty_library"]
-    if isinstance(error, StoreError):
-        # It names paths and hosts.
-        log.error("%s", error)
-        return errors["store"]
-    return str(error)

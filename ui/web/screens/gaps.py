@@ -11,4 +11,4 @@ _SHOWN = 100
 def screen(visit: Visit) -> dict[str, str]:
     database, since = visit.site.database, start_of(visit.place.days)
     main = visit.draw("gaps", gaps=gaps(database, since), shown=_SHOWN, days=usage(database, since))
-    return {"head": visit.draw("admin_head"), "main": main}
+    return {"main": main}

@@ -7,9 +7,9 @@ from pathlib import Path
 from ingest.resyncing import resync
 from ingest.uploads import add_upload, delete_document
 from ragctx.errors import InputError
+from ragctx.progress import Progress
 from ragctx.store.documents import Document
 from ragctx.text import letters
-from ui.web.jobs import Progress
 from ui.web.visit import Done, Visit
 
 # Rows drawn at once, of a collection's documents and of a document's passages.
@@ -33,7 +33,7 @@ def screen(visit: Visit) -> dict[str, str]:
         limits=site.limits.groups(),
         job=visit.job("sync"),
     )
-    drawn = {"head": visit.draw("admin_head"), "main": main}
+    drawn = {"main": main}
     if place.panel == "document" and (found := [d for d in documents if d.id == place.document]):
         passages = [stored.passage for stored in library.passages_of(found[0])]
         drawn["panel"] = visit.draw("document", document=found[0], passages=passages, shown=_PAGE)

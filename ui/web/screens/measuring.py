@@ -14,9 +14,9 @@ from ragctx.evaluation.measures import Evaluation, evaluate
 from ragctx.evaluation.tuning import Suggestion, suggest
 from ragctx.insights.labelling import RATED, labelled
 from ragctx.insights.ratings import ratings_of
+from ragctx.progress import Progress
 from ragctx.request import Request
 from ragctx.turn import Turn
-from ui.web.jobs import Progress
 from ui.web.screens import tuning
 from ui.web.visit import Done, Visit
 
@@ -40,7 +40,7 @@ class Measurement:
 def trial_screen(visit: Visit) -> dict[str, str]:
     job = visit.job("trial")
     main = visit.draw("trial", job=job, **tuning.draft_of(visit))
-    return {"head": visit.draw("admin_head"), "main": main}
+    return {"main": main}
 
 
 def screen(visit: Visit) -> dict[str, str]:
@@ -59,7 +59,7 @@ def screen(visit: Visit) -> dict[str, str]:
         job=visit.job("measure"),
         **tuning.draft_of(visit),
     )
-    return {"head": visit.draw("admin_head"), "main": main}
+    return {"main": main}
 
 
 def conversations_in(visit: Visit, name: str) -> list[Conversation]:

@@ -27,7 +27,7 @@ def screen(visit: Visit) -> dict[str, str]:
     groups = {name: settings_named(visit, *keys) for name, keys in TUNABLE.items()}
     has_key = bool(visit.site.file.current.llm.api_key)
     main = visit.draw("tuning", groups=groups, has_key=has_key, **draft_of(visit))
-    return {"head": visit.draw("admin_head"), "main": main}
+    return {"main": main}
 
 
 def controls(visit: Visit) -> str:
