@@ -7,12 +7,16 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
 
+from ingest import sync
+from ragctx.runtime import Runtime
+from ragctx.settings.editing import SettingsFile
 from ui.listening import listen, url_of
+from ui.site import Site
 
 _RAGCTX = [sys.executable, "-c", "from ui.cli import main; main()"]
 PATIENCE_SECONDS = 120
@@ -48,6 +52,19 @@ def running(site):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def site_of(docs, data, files):
+    """A site on these files, with a collection for each top folder."""
+    for name, text in files.items():
+        (docs / name).parent.mkdir(exist_ok=True)
+        (docs / name).write_text(text)
+    for folder in docs.iterdir():
+        sync(folder, data, collection=folder.name)
+    file = SettingsFile(data / "ragctx.toml")
+    with closing(Runtime(data, file.current)) as runtime:
+        yield Site(runtime, file)
 
 
 class ServerProcess:

@@ -1,18 +1,14 @@
 """One real server for all of the API's tests, with users and two collections."""
 
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 import tomlkit
 
-from ingest import sync
 from ragctx.accounts.tokens import Tokens
-from ragctx.runtime import Runtime
-from ragctx.settings.editing import SettingsFile
 from tests.llm_server import llm_server
-from tests.serving import client_of, running
-from ui.site import Site
+from tests.serving import client_of, running, site_of
 
 DOCUMENTS = {
     "handbook/leave.md": """# Annual leave
@@ -53,14 +49,7 @@ class Served:
 @pytest.fixture(scope="package")
 def lasting_server(tmp_path_factory):
     docs, data = tmp_path_factory.mktemp("docs"), tmp_path_factory.mktemp("data")
-    for name, text in DOCUMENTS.items():
-        (docs / name).parent.mkdir(exist_ok=True)
-        (docs / name).write_text(text)
-    for folder in docs.iterdir():
-        sync(folder, data, collection=folder.name)
-    file = SettingsFile(data / "ragctx.toml")
-    with closing(Runtime(data, file.current)) as runtime, ExitStack() as clients:
-        site = Site(runtime, file)
+    with site_of(docs, data, DOCUMENTS) as site, ExitStack() as clients:
         site.limits.limit("board", ["directors"])
         with running(site) as url:
             yield Served(site, url, clients)

@@ -2,19 +2,15 @@
 
 import shutil
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 import tomlkit
 from playwright.sync_api import expect, sync_playwright
 
-from ingest import sync
-from ragctx.runtime import Runtime
-from ragctx.settings.editing import SettingsFile
 from tests.llm_server import llm_server
-from tests.serving import client_of, running
+from tests.serving import client_of, running, site_of
 from tests.ui.web.visiting import PASSWORD, PATIENCE_MS, Caller, Tab
-from ui.site import Site
 
 DOCUMENTS = {
     "handbook/leave.md": """---
@@ -62,14 +58,7 @@ class Served:
 @pytest.fixture(scope="package")
 def web_server(tmp_path_factory):
     docs, data = tmp_path_factory.mktemp("docs"), tmp_path_factory.mktemp("data")
-    for name, text in DOCUMENTS.items():
-        (docs / name).parent.mkdir(exist_ok=True)
-        (docs / name).write_text(text)
-    for folder in docs.iterdir():
-        sync(folder, data, collection=folder.name)
-    file = SettingsFile(data / "ragctx.toml")
-    with closing(Runtime(data, file.current)) as runtime, ExitStack() as clients:
-        site = Site(runtime, file)
+    with site_of(docs, data, DOCUMENTS) as site, ExitStack() as clients:
         site.users.add("first", None, "admin")
         with running(site) as url:
             yield Served(site, url, docs, clients)
