@@ -51,18 +51,26 @@ def test_cached_models_run_without_torch():
 
 
 @pytest.mark.parametrize(
-    ("name", "opening", "ending", "question"),
+    ("name", "opening", "endings"),
     [
-        (defaults.ENGLISH_EMBEDDER, "1, " * 290, "Dogs are welcome in the office.", "pets"),
-        (defaults.MULTILINGUAL_EMBEDDER, "甲、" * 140, "可以带狗来办公室。", "宠物"),
+        (
+            defaults.ENGLISH_EMBEDDER,
+            "1, " * 290,
+            {"pets": "Dogs are welcome in the office.", "wages": "Salaries are paid monthly."},
+        ),
+        (
+            defaults.MULTILINGUAL_EMBEDDER,
+            "甲、" * 140,
+            {"宠物": "可以带狗来办公室。", "薪水": "工资在每月底发放。"},
+        ),
     ],
     ids=["en", "zh"],
 )
-def test_the_end_of_a_full_passage_is_read(name, opening, ending, question):
+def test_full_passages_are_told_apart_by_their_ends(name, opening, endings):
     embedder = load_embedder(name)
-    without, whole = embedder.embed_passages([opening, opening + ending])
-    (asked,) = embedder.embed_queries([question])
-    assert whole @ asked > without @ asked + 0.02
+    passages = embedder.embed_passages([opening + ending for ending in endings.values()])
+    cosines = embedder.embed_queries(list(endings)) @ passages.T
+    assert cosines.argmax(axis=1).tolist() == [0, 1]
 
 
 def test_a_models_prefixes_go_before_every_window():
