@@ -37,7 +37,7 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
     counter = load_counter(settings, search.embedder.tokenizer)
 
     started = time.perf_counter()
-    before = runtime.chats.open(key, settings) if key else request.state
+    before = runtime.chats.open(key, settings, retry=request.retry) if key else request.state
     question = search.embed(Message(role="user", content=request.question, id=request.message_id))
     state = read_message(before, question, settings, model=llm if settings.llm.refine else None)
     found = search.run(state)
@@ -48,7 +48,8 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
     turn = record(state, found, context, given, time.perf_counter() - started)
     if key:
         reply = search.with_vector(given.as_message(found.passages, request.reply))
-        runtime.chats.save(key, before, state, reply, turn.model_dump(mode="json"), settings)
+        stored = turn.model_dump(mode="json")
+        runtime.chats.save(key, before, state, reply, stored, settings, retry=request.retry)
         runtime.settle(key, settings)
     runtime.on_turn(turn)
     yield turn

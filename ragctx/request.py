@@ -23,6 +23,8 @@ class Request:
     # None searches them all.
     collections: Collection[str] | None = None
     message_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # The number of the chat's latest turn, if this one is to take its place once it is answered.
+    retry: int | None = None
     # Others are waiting for their turn, so reranking is shed.
     hurried: bool = False
     # For replays: the reply that the chat keeps in place of ours, and leave to have no documents.

@@ -48,12 +48,17 @@ class Chats:
         self._database = database
         self._states = States(ChatCache(redis_url.get_secret_value()) if redis_url else None)
 
-    def open(self, key: ChatKey, settings: Settings) -> ChatState:
-        """The chat's state, empty if it is new, with what its user's other chats left behind."""
+    def open(self, key: ChatKey, settings: Settings, *, retry: int | None = None) -> ChatState:
+        """The chat's state, empty if it is new, with what its user's other chats left behind.
+
+        Turn number `retry` is left out if it is the latest. It stays stored until `save`.
+        """
         others = chats.c.user == key.user, chats.c.agent == key.agent, chats.c.name != key.chat
         with self._database.read() as connection:
             row = rows.find(connection, key)
             state = self._states.read(connection, row) if row else ChatState()
+        if len(state.exchanges) == retry:
+            state = without_last_turn(state)
         if not row:
             self._close_idle(settings, chats.c.user == key.user)
         with self._database.read() as connection:
@@ -76,10 +81,13 @@ class Chats:
         reply: Message,
         record: dict[str, Any],
         settings: Settings,
+        *,
+        retry: int | None = None,
     ) -> None:
         """Stores a turn. `before` is what `open` gave, and `after` has read the question too.
 
-        If the chat has moved on since, the turn is applied to it as it is now.
+        If the chat has moved on since, the turn is applied to it as it is now. It takes the place
+        of turn number `retry`, if that is still the latest.
         """
         if len(after.exchanges) == len(before.exchanges):
             return  # The question's id was a repeat, so it opened no turn.
@@ -89,11 +97,14 @@ class Chats:
             if before.version and not row:
                 return  # Deleted meanwhile, and the record would bring its history back.
             row = row or rows.find_or_create(connection, key)
-            if row.version != before.version:
-                if rows.record_of(connection, key, question.id) is not None:
-                    return
-                newer = self._states.read(connection, row)
-                before = newer.model_copy(update={"profile": before.profile})
+            has_moved_on = row.version != before.version
+            if has_moved_on and rows.record_of(connection, key, question.id) is not None:
+                return
+            stored = self._states.read(connection, row)
+            if len(stored.exchanges) == retry:
+                stored = _take_back(connection, row, stored)
+            if has_moved_on:
+                before = stored.model_copy(update={"profile": before.profile})
                 after = reapplied(after, before, settings)
             self._store(connection, row, before, read_message(after, reply, settings), record)
 
@@ -173,21 +184,6 @@ class Chats:
                 )
             connection.execute(chats.update().where(chats.c.id == row.id), changes)
 
-    def undo_last(self, key: ChatKey) -> Message | None:
-        """Takes back the latest turn, and returns its question so that it can be asked again."""
-        with self._database.write() as connection:
-            row = rows.find(connection, key, lock=True)
-            if not row or not (state := self._states.read(connection, row)).exchanges:
-                return None
-            last = state.exchanges[-1]
-            turn = (turns.c.chat == row.id) & (turns.c.number == last.number)
-            connection.execute(turns.delete().where(turn))
-            learned = min(row.learned, last.number - 1)
-            rows.update(connection, row.id, without_last_turn(state), learned=learned)
-            audit.log(connection, row.id, last.number, "undo", message_id=last.question.id)
-        self._states.forget([row.id])
-        return last.question
-
     def edit_fact(self, key: ChatKey, name: str, text: str | None, settings: Settings) -> None:
         """Sets a fact, or erases it if `text` is None. An erased one leaves the profile too."""
         with self._database.write() as connection:
@@ -264,6 +260,15 @@ class Chats:
                 after = writing.adopt(before, batch, notes, settings)
                 rows.update(connection, row.id, after)
                 audit.log_changes(connection, row.id, before, after)
+
+
+def _take_back(connection: sa.Connection, row: rows.Row, state: ChatState) -> ChatState:
+    """Deletes a locked chat's latest turn, with its rating, and returns the state without it."""
+    last, earlier = state.exchanges[-1], without_last_turn(state)
+    connection.execute(turns.delete().where(turns.c.chat == row.id, turns.c.number == last.number))
+    rows.update(connection, row.id, earlier, learned=min(row.learned, last.number - 1))
+    audit.log(connection, row.id, last.number, "undo", message_id=last.question.id)
+    return earlier
 
 
 def _title(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import gradio as gr
 from fastapi import FastAPI
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 from starlette.requests import HTTPConnection
 
 from ragctx.errors import RagctxError
@@ -41,7 +41,7 @@ class Event(BaseModel):
     asking: bool = False
     question: str = ""
     # The turn whose place the question takes.
-    retry: int = 0
+    retry: PositiveInt | None = None
 
 
 def mount_page(app: FastAPI, site: Site, jobs: Jobs) -> None:
@@ -120,10 +120,7 @@ def _ask(site: Site, jobs: Jobs, event: Event, request: HTTPConnection) -> Gener
     outcome: dict[str, Any] = {"id": event.id}
     try:
         visit = Visit.of(site, jobs, request, event.place)
-        question = asking.request_for(visit, event.question)
-        if event.retry:
-            asking.take_back(visit, event.retry)
-            yield actions.regions(visit.at(visit.place.to()))
+        question = asking.request_for(visit, event.question, event.retry)
         with closing(asking.answer(visit, question)) as views:
             for view in views:
                 yield {"live": view}

@@ -125,12 +125,12 @@ def test_threads_and_processes_writing_to_one_chat_lose_nothing(chats, place):
     assert [e.number for e in chats.open(KEY, SETTINGS).exchanges] == list(range(1, 41))
 
 
-def test_the_cache_follows_another_processes_undo_and_delete(chats, database):
+def test_the_cache_follows_another_processes_retry_and_delete(chats, database):
     other = Chats(database)
     say(chats, "One?", "Two?")
     assert questions(chats) == ["One?", "Two?"]
-    other.undo_last(KEY)
-    say(other, "Three?", "Four?")
+    begin(other, "Three?", retry=2)()
+    say(other, "Four?")
     assert questions(chats) == ["One?", "Three?", "Four?"]
     other.delete(KEY)
     say(other, "Five?")
@@ -147,13 +147,22 @@ def test_the_cache_is_bounded(chats, monkeypatch, bound):
     assert len(chats._states._known) == 2
 
 
-def test_undo_returns_the_question_and_keeps_facts_edited_by_hand(chats):
+def test_a_retry_takes_the_turns_place_and_keeps_facts_edited_by_hand(chats):
     say(chats, "I'm in Canada", "Actually I'm in Japan")
+    save = begin(chats, "Why?", retry=2)
+    assert questions(chats) == ["I'm in Canada", "Actually I'm in Japan"]
     chats.edit_fact(KEY, "grade", "L5", SETTINGS)
-    assert chats.undo_last(KEY).content == "Actually I'm in Japan"
+    save()
+    assert questions(chats) == ["I'm in Canada", "Why?"]
     assert chats.open(KEY, SETTINGS).fact_values == {"country": "Canada", "grade": "L5"}
-    assert chats.undo_last(KEY)
-    assert chats.undo_last(KEY) is None
+
+
+def test_a_retry_that_the_chat_has_overtaken_replaces_nothing(chats):
+    say(chats, "One?")
+    save = begin(chats, "One again?", retry=1)
+    say(chats, "Two?")
+    save()
+    assert questions(chats) == ["One?", "Two?", "One again?"]
 
 
 def test_an_edit_during_a_turn_is_not_lost(chats):

@@ -11,7 +11,7 @@ from ragctx.errors import SettingsError
 from ragctx.store import chat_cache
 from ragctx.store.chat_tables import turns
 from ragctx.store.database import Database
-from tests.ragctx.chats.storing import KEY, OTHER, SETTINGS, questions, say
+from tests.ragctx.chats.storing import KEY, OTHER, SETTINGS, begin, questions, say
 
 ENTRY = "ragctx:chat:1"
 
@@ -75,16 +75,22 @@ def test_a_spoilt_entry_is_not_believed_and_the_next_turn_mends_it(replica, clie
     assert questions(replica()) == ["One?", "Two?", "Three?"]
 
 
-def test_an_entry_that_missed_an_undo_is_not_believed(replica, database):
+def test_an_entry_that_missed_a_retry_is_not_believed(replica, database):
     say(replica(), "One?", "Two?", "Three?")
     cut_off = Chats(database)
-    cut_off.undo_last(KEY)
-    assert questions(replica()) == ["One?", "Two?"]
-    cut_off.undo_last(KEY)
-    say(cut_off, "Four?", "Five?")
-    assert questions(replica()) == ["One?", "Four?", "Five?"]
+    begin(cut_off, "Four?", retry=3)()
+    assert questions(replica()) == ["One?", "Two?", "Four?"]
+    say(cut_off, "Five?")
+    assert questions(replica()) == ["One?", "Two?", "Four?", "Five?"]
     say(replica(), "Six?")
-    assert questions(replica()) == ["One?", "Four?", "Five?", "Six?"]
+    assert questions(replica()) == ["One?", "Two?", "Four?", "Five?", "Six?"]
+
+
+def test_a_retried_turn_leaves_redis(replica, client):
+    say(replica(), "One?", "Two?")
+    begin(replica(), "Three?", retry=2)()
+    _, second = client.lrange(ENTRY, 0, -1)
+    assert b"Three?" in second
 
 
 @pytest.mark.parametrize("fault", ["kill", "freeze"])
@@ -104,7 +110,7 @@ def test_erasing_reaches_redis(replica, client):
     for key in (KEY, OTHER, ChatKey("ana", "three"), ChatKey("bo", "one")):
         say(replica(), "Why?", key=key)
     replica().delete(KEY)
-    replica().undo_last(OTHER)
+    replica().delete(OTHER)
     assert sorted(client.keys()) == [b"ragctx:chat:3", b"ragctx:chat:4"]
     replica().erase_user("ana")
     assert client.keys() == [b"ragctx:chat:4"]

@@ -85,6 +85,17 @@ def test_two_users_chat_at_once_and_neither_waits_for_the_other(browse, server, 
     expect(ana("#main .answer")).to_contain_text("You get 25 days.")
     expect(bo(".chats a")).to_have_text(["Hello"])
 
+    llm.holds = True
+    ana.press("Try again")
+    expect(ana("#live .answer")).to_contain_text("You get")
+    expect(ana("#main .turn")).to_be_hidden()
+    ana.press("Stop")
+    expect(ana.answered()).to_contain_text("You get 25 days.")
+    expect(ana("#main .turn")).to_be_visible()
+    expect(ana("#asking textarea")).to_have_value("")
+    eventually(lambda: llm.hung_up == 2)
+
+    llm.holds = False
     llm.pieces = "You get ", "25 days a year. [1]"
     ana.press("Try again")
     expect(ana.answered()).to_contain_text("25 days a year")

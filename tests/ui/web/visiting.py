@@ -52,7 +52,7 @@ class Caller:
         """The screen, once its job is over."""
         return eventually(lambda: "data-poll" not in (html := self.show(at).html) and html)
 
-    def ask(self, question, at="", retry=0):
+    def ask(self, question, at="", retry=None):
         """The chat after the answer, or the refusal."""
         handlers = self.http.get("/config").json()["dependencies"]
         session = {"session_hash": uuid.uuid4().hex}

@@ -13,31 +13,28 @@ from ui.web.visit import Visit
 _FRAME_SECONDS = 0.05
 
 
-def request_for(visit: Visit, question: str) -> Request:
-    """Raises now what can be foreseen, so that a refused retry keeps the answer that it has."""
+def request_for(visit: Visit, question: str, retry: int | None) -> Request:
     collections = visit.site.limits.admit(visit.user, visit.key, visit.place.within)
-    request = Request(question.strip(), visit.settings, visit.key, collections=collections)
+    request = Request(
+        question.strip(), visit.settings, visit.key, collections=collections, retry=retry
+    )
     if not collections:
         raise InputError(visit.words["errors"]["empty_library"])
+    # In another tab, the chat may have gone on since.
+    if retry and retry != len(visit.turns):
+        raise InputError(visit.words["errors"]["no_turn"])
     return request
 
 
 def answer(visit: Visit, request: Request) -> Generator[str]:
     """Yields the turn's HTML so far. Once this ends, the stored turn is drawn in its place."""
     text, drawn = "", 0.0
-    yield visit.draw("live", question=request.question, text=text, is_writing=False)
+    yield visit.draw("live", request=request, text=text, is_writing=False)
     with closing(take_turn(visit.site.runtime, request)) as pieces:
         for piece in pieces:
             if not isinstance(piece, str):
                 return
             text += piece
             if not piece or time.monotonic() - drawn >= _FRAME_SECONDS:
-                yield visit.draw("live", question=request.question, text=text, is_writing=True)
+                yield visit.draw("live", request=request, text=text, is_writing=True)
                 drawn = time.monotonic()
-
-
-def take_back(visit: Visit, number: int) -> None:
-    """Removes the last turn, for a retry. In another tab, the chat may have gone on since."""
-    if number != len(visit.turns):
-        raise InputError(visit.words["errors"]["no_turn"])
-    visit.site.runtime.chats.undo_last(visit.key)

@@ -115,9 +115,9 @@ window.ragctx = (() => {
     opener = null;
   }
 
-  function ask(question, retry = 0) {
+  function ask(question, retry = null) {
     if (asking || !question.trim()) return false;
-    asking = { id: ++lastId, question, chat: chatOf(place) };
+    asking = { id: ++lastId, typed: retry ? "" : question, chat: chatOf(place) };
     toast("");
     if (hasKeyboard) box().focus();
     showAsking();
@@ -133,14 +133,14 @@ window.ragctx = (() => {
   // A question that got no answer goes back into the box, so that nothing typed is lost.
   function finishAsking(isAnswered) {
     asking.isOver = true;
-    if (!isAnswered && !box().value) box().value = asking.question;
+    if (!isAnswered && !box().value) box().value = asking.typed;
     const isFollowing = asking.chat === viewOf(place) && !asking.hasScrolledAway;
     act("show", {}, { ends: true, follow: isFollowing && (one("#live .answer") ? "end" : "start") });
   }
 
   // A reload ends an answer, and Gradio reloads by itself once a lost connection is back.
   function keepQuestion() {
-    const question = box()?.value || asking?.question;
+    const question = box()?.value || asking?.typed;
     if (question) sessionStorage.setItem(chatOf(place), question);
   }
 
@@ -218,7 +218,7 @@ window.ragctx = (() => {
       act("show", {}, { to: target.getAttribute("href") });
     } else if ("menu" in dataset) {
       if (document.body.toggleAttribute("data-menu-open")) one(".rail button").focus();
-    } else if ("ask" in dataset) ask(dataset.ask, Number(dataset.retry ?? 0));
+    } else if ("ask" in dataset) ask(dataset.ask, Number(dataset.retry) || null);
     else if ("stop" in dataset && !asking.isOver) {
       trigger("stop");
       finishAsking(false);
