@@ -24,7 +24,7 @@ class _Graph:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
