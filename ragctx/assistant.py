@@ -31,9 +31,13 @@ def take_turn(runtime: Runtime, request: Request) -> Generator[str | Turn]:
         yield Turn.model_validate(repeated)
         return
     llm = OpenAIChat(settings.llm) if settings.llm.model else None
-    search = runtime.retriever.begin(settings, request.collections, llm, hurried=request.hurried)
-    if request.needs_library:
-        search.require_documents()
+    search = runtime.retriever.begin(
+        settings,
+        request.collections,
+        llm,
+        hurried=request.hurried,
+        needs_library=request.needs_library,
+    )
     counter = load_counter(settings, search.embedder.tokenizer)
 
     started = time.perf_counter()

@@ -69,9 +69,8 @@ class Runtime:
     def search(self, request: Request) -> Retrieval:
         """Retrieval alone: the question is taken as it stands, even if it looks like a greeting."""
         search = self.retriever.begin(
-            request.settings, request.collections, hurried=request.hurried
+            request.settings, request.collections, hurried=request.hurried, needs_library=True
         )
-        search.require_documents()
         question = search.embed(Message(role="user", content=request.question))
         return search.run(ChatState(exchanges=(Exchange(number=1, question=question),)))
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection
 
+from ragctx.errors import EmptyLibraryError, InputError
 from ragctx.models.defaults import embedder_name, reranker_name
 from ragctx.models.loading import load_embedder, load_reranker
 from ragctx.models.protocols import ChatModel
@@ -27,10 +28,15 @@ class Retriever:
         llm: ChatModel | None = None,
         *,
         hurried: bool = False,
+        needs_library: bool = False,
     ) -> Search:
         """A search that is ready to run. Loading models is not held against its deadline."""
         known = self._current_catalogue()
         edition, names = known.edition, known.collections(collections)
+        if needs_library and not names:
+            if known.collections(None):
+                raise InputError("There are no documents in the collections chosen. Choose others.")
+            raise EmptyLibraryError("The library is empty. Fill it with `ragctx ingest FOLDER`.")
         reranking = settings.retrieval.rerank and names
         return Search(
             store=self._store,

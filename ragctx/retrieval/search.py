@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ragctx.errors import EmptyLibraryError, InputError
 from ragctx.memory.cues import subject_of
 from ragctx.memory.state import ChatState, Message
 from ragctx.memory.topics import background
@@ -45,12 +44,6 @@ class Search:
     rewriter: ChatModel | None
     hurried: bool = False
     _spent_ms: float = 0.0
-
-    def require_documents(self) -> None:
-        if not self.catalogue.collections(None):
-            raise EmptyLibraryError("The library is empty. Fill it with `ragctx ingest FOLDER`.")
-        if not self.collections:
-            raise InputError("There are no documents in the collections chosen. Choose others.")
 
     def embed(self, question: Message) -> Message:
         """The question with its vector, if that comes in time."""

@@ -55,7 +55,7 @@ def chat(
     settings = settings_for(data, config)
     key = ChatKey(user, resume or uuid.uuid4().hex[:8])
     with runtime_for(data, settings) as runtime:
-        runtime.retriever.begin(settings, collections).require_documents()
+        runtime.retriever.begin(settings, collections, needs_library=True)
         print(f"Ctrl-D ends this chat, and --chat {key.chat} resumes it.", file=sys.stderr)
         while (question := _next_question()) is not None:
             try:

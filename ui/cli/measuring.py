@@ -26,7 +26,7 @@ def replay(
     settings, conversations = settings_for(data, config), read_conversations(file)
     with runtime_for(data, settings) as runtime:
         if collections:
-            runtime.retriever.begin(settings, collections).require_documents()
+            runtime.retriever.begin(settings, collections, needs_library=True)
         for turn in replay(runtime, conversations, settings, collections):
             print_json(turn)
 
@@ -55,7 +55,7 @@ def evaluate(
         log.warning("Both runs have the same settings. A RAGCTX_ variable overrides either file.")
     with runtime_for(data, tried[0]) as runtime:
         if collections:
-            runtime.retriever.begin(tried[0], collections).require_documents()
+            runtime.retriever.begin(tried[0], collections, needs_library=True)
         for doubt in doubts(conversations, runtime.store.library.documents()):
             log.warning("%s", doubt)
         for settings in tried:
