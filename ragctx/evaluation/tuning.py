@@ -58,13 +58,13 @@ def suggest(
     progress: Progress | None = None,
 ) -> Suggestion:
     """Tries one change at a time, and keeps each that does better. It never calls the LLM."""
-    labelled = [each for each in conversations if any(turn.is_labelled for turn in each.turns)]
+    labelled = [n for n, each in enumerate(conversations) if any(t.is_labelled for t in each.turns)]
     if len(labelled) < 2:
         raise InputError(
             "There are too few labelled conversations: it takes one to search on and one to try "
             f"the result on, and about {2 * FEWEST_TURNS} labelled turns to tell. Add more."
         )
-    searched, held_out = labelled[::2], labelled[1::2]
+    searched, held_out = (_only(conversations, labelled[half::2]) for half in (0, 1))
     settings = changed(settings, {"llm": {"model": None, "summary_model": None}})
     caps = _Caps(max_tokens, max_ms)
     moves = _moves(settings, caps)
@@ -88,6 +88,12 @@ def suggest(
             kept, best = tried, rank
     before, after = run(held_out, {}), run(held_out, kept)
     return Suggestion(kept, compare(before, after), within_caps=not caps.excess(after))
+
+
+def _only(conversations: Sequence[Conversation], places: Sequence[int]) -> list[Conversation]:
+    """The others are emptied, so that a report gives each conversation its number in the file."""
+    empty = Conversation(turns=())
+    return [each if place in places else empty for place, each in enumerate(conversations)]
 
 
 def _moves(settings: Settings, caps: _Caps) -> list[tuple[str, str, Any]]:

@@ -94,6 +94,14 @@ def test_bad_input_gets_one_message_and_its_status(ragctx, data, tmp_path):
     assert "retrieval.topk" in ragctx("ask", LEAVE, status=2)
 
 
+@pytest.mark.parametrize("command", [("ask", LEAVE), ("search", LEAVE), ("chat",)])
+def test_an_empty_library_is_reported_before_any_model_is_loaded(ragctx, tmp_path, command):
+    config = tmp_path / "settings.toml"
+    config.write_text(f"models.embedder = '{tmp_path / 'no-model'}'")
+    output = ragctx(*command, "--config", config, data=tmp_path / "empty", status=1)
+    assert "library is empty" in output
+
+
 def test_replay_prints_a_record_for_each_turn_even_without_a_library(ragctx, file, tmp_path):
     turns = map(json.loads, ragctx("replay", file, data=tmp_path / "empty").splitlines())
     assert [len(turn["messages"]) for turn in turns] == [2, 4, 2, 4]
@@ -142,3 +150,12 @@ def test_tune_prints_settings_and_says_when_there_are_too_few_turns(ragctx, file
     output = ragctx("tune", file)
     assert "[answer]\nmin_confidence = 0.3" in output
     assert "too few labelled turns" in output
+    assert "better  conversation 2, turn 1" in output
+    assert "did worse" not in output
+
+
+def test_tune_says_when_its_suggestion_did_worse(ragctx, file, data):
+    (data / "ragctx.toml").write_text("answer.min_confidence = 1")
+    unanswerable = [{"question": LEAVE, "evidence": []}]
+    file.write_text(json.dumps([{"turns": LABELLED}, {"turns": unanswerable}]))
+    assert "It did worse there" in ragctx("tune", file)
