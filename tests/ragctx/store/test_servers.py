@@ -79,6 +79,8 @@ def test_without_chroma_an_ingest_and_a_turn_go_on_and_say_so(tmp_path, chroma, 
     shelf.write("leave.md", policy("Leave", "get 25 days of leave"))
     shelf.sync()
     with Assistant(shelf.data, changed(shelf.settings, UNHURRIED)) as assistant:
+        # Until it has connected, in the background, it scans the stored vectors and lacks nothing.
+        assert assistant._runtime.store.indexes.is_current()
         assert not assistant.ask("How many days of leave?").degraded
         chroma.kill()
         turn = assistant.ask("How many days of leave?")

@@ -174,7 +174,7 @@ def test_a_caller_who_leaves_the_queue_gets_no_turn(server, ana, monkeypatch):
 def test_a_fault_of_the_server_is_logged_and_not_shown(
     server, ana, llm, monkeypatch, caplog, fault, status, code
 ):
-    def fail(*_):
+    def fail(*_, **__):
         raise fault("db.internal is gone")
 
     monkeypatch.setattr(server.site.runtime.chats, "save", fail)
