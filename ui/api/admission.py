@@ -1,5 +1,6 @@
 """Which requests are taken on, and when. Whatever can't be served soon is refused at once."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
@@ -10,9 +11,9 @@ import anyio
 from ragctx.settings.api import ApiSettings
 from ui.refusal import RefusalError
 
-# Requests that compute at once. More would share the same cores and the same interpreter lock,
-# and spend their retrieval deadlines waiting on each other; fewer would idle while SQL answers.
-_WORKING = 4
+# Requests that compute at once: one for each core, from two to four. More would spend their
+# retrieval deadlines handing the interpreter lock to each other; one would idle while SQL answers.
+WORKING = min(max(os.cpu_count() or 1, 2), 4)
 _RETRY_SECONDS = 2
 
 
@@ -21,7 +22,7 @@ class Admission:
 
     def __init__(self) -> None:
         self.held = 0
-        self._working = anyio.Semaphore(_WORKING)
+        self._working = anyio.Semaphore(WORKING)
         self._sent = Counter[str]()
         self._minute_ends = 0.0
 

@@ -12,6 +12,7 @@ from ragctx.accounts.tokens import Tokens
 from ragctx.errors import StoreError
 from ragctx.settings.api import ApiSettings
 from tests.serving import client_of, eventually
+from ui.api.admission import WORKING
 
 LEAVE = "How much annual leave do full-time employees get?"
 QUERY = {"query": LEAVE}
@@ -45,9 +46,9 @@ def cores_taken(server, monkeypatch):
     monkeypatch.setattr(server.site.runtime.chats, "list", stuck)
     with ThreadPoolExecutor(20) as pool:
         try:
-            for _ in range(4):
+            for _ in range(WORKING):
                 pool.submit(user.get, "/chats")
-            eventually(lambda: len(entered) == 4)
+            eventually(lambda: len(entered) == WORKING)
             yield pool
         finally:
             free.set()
@@ -100,7 +101,7 @@ def test_a_user_over_the_rate_is_told_when_to_return_and_others_go_on(server, an
 
 
 def test_past_the_most_requests_the_next_is_refused_rather_than_queued(server, ana, monkeypatch):
-    server.configure(api={"max_requests": 5})
+    server.configure(api={"max_requests": WORKING + 1})
     with cores_taken(server, monkeypatch) as pool:
         queued = pool.submit(ana.post, "/search", json=QUERY)
         eventually(lambda: gauge(ana, "waiting") == 1)
