@@ -100,7 +100,7 @@ class Chats:
             has_moved_on = row.version != before.version
             if has_moved_on and rows.record_of(connection, key, question.id) is not None:
                 return
-            stored = self._states.read(connection, row)
+            stored = self._states.read(connection, row) if has_moved_on or retry else before
             if len(stored.exchanges) == retry:
                 stored = _take_back(connection, row, stored)
             if has_moved_on:
@@ -264,11 +264,12 @@ class Chats:
 
 def _take_back(connection: sa.Connection, row: rows.Row, state: ChatState) -> ChatState:
     """Deletes a locked chat's latest turn, with its rating, and returns the state without it."""
-    last, earlier = state.exchanges[-1], without_last_turn(state)
+    last = state.exchanges[-1]
     connection.execute(turns.delete().where(turns.c.chat == row.id, turns.c.number == last.number))
-    rows.update(connection, row.id, earlier, learned=min(row.learned, last.number - 1))
+    learned = min(row.learned, last.number - 1)
+    connection.execute(chats.update().where(chats.c.id == row.id), {"learned": learned})
     audit.log(connection, row.id, last.number, "undo", message_id=last.question.id)
-    return earlier
+    return without_last_turn(state)
 
 
 def _title(text: str) -> str:

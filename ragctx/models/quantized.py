@@ -1,6 +1,5 @@
 """Models exported to int8 ONNX, which run on a CPU without importing torch."""
 
-import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,16 +7,14 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from ragctx.machine import CORES
 from ragctx.models.encoders import Reranker, TextEmbedder, Traits
 from ragctx.models.protocols import Vectors
 
 GRAPH, TOKENIZER, TRAITS = "model.onnx", "tokenizer.json", "traits.json"
 
 # One unpadded text to a core is as fast as batching, and lets a reranking stop between texts.
-_CORES = ThreadPoolExecutor(
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count(),
-    thread_name_prefix="model",
-)
+_POOL = ThreadPoolExecutor(CORES, thread_name_prefix="model")
 
 
 class _Graph:
@@ -57,7 +54,7 @@ def open_embedder(name: str, folder: Path) -> TextEmbedder:
 
     def encode(texts: Sequence[str]) -> Vectors:
         # A lone question must not queue behind somebody else's reranking.
-        run = map if len(texts) == 1 else _CORES.map
+        run = map if len(texts) == 1 else _POOL.map
         return np.stack(list(run(encode_one, texts)))
 
     return TextEmbedder(name, graph.tokenizer, graph.traits, encode)
@@ -71,6 +68,6 @@ def open_reranker(name: str, folder: Path) -> Reranker:
         def score_one(text: str) -> float:
             return float(graph.run(graph.tokenizer.encode(question, text))[0])
 
-        yield from _CORES.map(score_one, texts)
+        yield from _POOL.map(score_one, texts)
 
     return Reranker(name, score)

@@ -1,6 +1,5 @@
 """Which requests are taken on, and when. Whatever can't be served soon is refused at once."""
 
-import os
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
@@ -8,12 +7,13 @@ from contextlib import asynccontextmanager, contextmanager
 
 import anyio
 
+from ragctx.machine import CORES
 from ragctx.settings.api import ApiSettings
 from ui.refusal import RefusalError
 
 # Requests that compute at once: one for each core, from two to four. More would spend their
 # retrieval deadlines handing the interpreter lock to each other; one would idle while SQL answers.
-WORKING = min(max(os.cpu_count() or 1, 2), 4)
+WORKING = min(max(CORES, 2), 4)
 _RETRY_SECONDS = 2
 
 

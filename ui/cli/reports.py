@@ -48,8 +48,8 @@ def of_suggestion(suggestion: "Suggestion") -> Report:
     if suggestion.changes:
         lines = ["Suggested settings:", "", tomlkit.dumps(suggestion.changes)]
         lines += ["On the conversations that were not searched on:", *compared.lines]
-    if suggestion.changes and suggestion.comparison.gain < 0:
-        lines.append("It did worse there. Take it only if you need to keep within the caps.")
+        if suggestion.comparison.gain < 0:
+            lines.append("It did worse there. Take it only if you need to keep within the caps.")
     if not suggestion.within_caps:
         lines.append("No settings that were tried stay within the caps. Raise a cap.")
     if suggestion.too_few:
